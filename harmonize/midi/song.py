@@ -1,0 +1,151 @@
+"""A MIDI file as the pitched notes that sound, on its timeline."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from harmonize.errors import HarmonizeError, Problem
+from harmonize.midi import limits
+from harmonize.midi.channels import ChannelSettings, is_drum_name, track_ports
+from harmonize.midi.container import MidiFile, read_midi
+from harmonize.midi.durations import HANGING, pair_notes, stop_notes, sustain
+from harmonize.midi.events import NOTE_OFF, NOTE_ON
+from harmonize.midi.timeline import Bars, Timeline, read_key_signatures, read_timeline
+from harmonize.midi.tracks import TrackChoice, label_tracks
+
+# `end` is where the key comes up and `release` where the pedal lets go. A part is a channel of a track.
+NOTE = np.dtype(
+    [
+        ("start", "i8"),
+        ("end", "i8"),
+        ("release", "i8"),
+        ("pitch", "i2"),
+        ("program", "u1"),
+        ("velocity", "u1"),
+        ("part", "i4"),
+    ]
+)
+_LOWEST_PIANO_KEY = 21
+
+
+@dataclass(frozen=True)
+class Song:
+    notes: np.ndarray  # of NOTE, by start and then pitch; times are ticks
+    timeline: Timeline
+    key_signatures: list[tuple[int, int]] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+
+    @cached_property
+    def end_tick(self) -> int:
+        return int(self.notes["release"].max(initial=0))
+
+    @cached_property
+    def bars(self) -> Bars:
+        return self.timeline.bars(self.end_tick)
+
+
+def make_notes(
+    start: ArrayLike,
+    end: ArrayLike,
+    pitch: ArrayLike,
+    part: ArrayLike = 0,
+    program: ArrayLike = 0,
+    release: ArrayLike | None = None,
+    velocity: ArrayLike = 80,
+) -> np.ndarray:
+    """Notes in the order of a Song, without those of no length and with doubled ones once."""
+    notes = np.empty(np.size(start), NOTE)
+    columns = (start, end, end if release is None else release, pitch, program, velocity, part)
+    for name, column in zip(NOTE.names or (), columns, strict=True):
+        notes[name] = column
+    return tidy(notes)
+
+
+def tidy(notes: np.ndarray) -> np.ndarray:
+    place = notes["start"] << 8 | notes["pitch"] & 0xFF
+    order = np.lexsort((notes["program"], notes["end"], place))
+    place, end = place[order], notes["end"][order]
+    keep = end > place >> 8
+    keep[1:] &= (place[1:] != place[:-1]) | (end[1:] != end[:-1])
+    return notes.take(order[keep])
+
+
+def load_song(data: bytes) -> Song:
+    return read_song(read_midi(data))
+
+
+def read_song(midi: MidiFile, choice: TrackChoice | None = None) -> Song:
+    events, warnings = midi.events, list(midi.warnings)
+    timeline = read_timeline(midi.division, events.messages, warnings)
+    signatures = read_key_signatures(events.messages, warnings)
+    ports = track_ports(events)
+    lane = 16 * ports[events.track] + events.channel
+    settings = ChannelSettings(events, lane, ports)
+
+    is_on = (events.kind == NOTE_ON) & (events.second > 0)
+    is_note = ((events.kind == NOTE_ON) | (events.kind == NOTE_OFF)) & ~np.isin(events.track, label_tracks(midi))
+    if impossible := np.count_nonzero(is_note & is_on & (events.first > 127)):
+        warnings.append(Problem("bad_pitch", f"{impossible} notes numbered above 127 were dropped"))
+    is_note &= events.first <= 127
+    part = events.track.astype(np.int32) * 16 + events.channel
+    parts = np.flatnonzero(np.bincount(part[is_note & is_on]))
+    if midi.format == 2 and (count := len(set(parts // 16))) > 1:
+        raise HarmonizeError(
+            "several_sequences", f"a type 2 file with {count} separate sequences; save each as a file of its own"
+        )
+    rows = np.flatnonzero(is_note & np.isin(part, _wanted_parts(midi, parts, choice or TrackChoice(), warnings)))
+    if not is_on[rows].any():
+        return Song(np.empty(0, NOTE), timeline, signatures, warnings)
+
+    ons, end = pair_notes(lane[rows] * 128 + events.first[rows], events.tick[rows], is_on[rows])
+    ons = rows[ons]
+    pitched = ~settings.is_drum(lane[ons], events.tick[ons])
+    pitch = events.first[ons] + settings.semitones(lane[ons], events.tick[ons])
+    pitched &= (pitch >= 0) & (pitch <= 127)
+    switches = pitched & _is_keyswitch(events.first[ons], events.second[ons], pitched)
+    if switches.any():
+        warnings.append(Problem("keyswitches", f"{switches.sum()} keyswitch notes were left out"))
+    ons, end, pitch = (column[pitched & ~switches] for column in (ons, end, pitch))
+
+    start, quarter = events.tick[ons], timeline.ticks_per_beat
+    if np.count_nonzero(end == start) > 0.9 * len(start):  # Some programs write every note as a bare trigger.
+        end[end == start] = HANGING
+    end, hanging = stop_notes(events, lane, lane[ons], start, end, quarter)
+    if hanging:
+        warnings.append(Problem("hanging_notes", f"{hanging} notes had no note-off"))
+    release, stuck = sustain(events, lane, lane[ons], start, end, quarter)
+    if stuck:
+        warnings.append(Problem("stuck_pedal", "the sustain pedal stayed down; notes were held only until the next"))
+    last = release.max(initial=0)
+    limits.check(float(timeline.seconds(last)) / 3600, limits.MAX_HOURS, "hours")
+    limits.check(float(timeline.quarters(last)), limits.MAX_QUARTERS, "quarter notes")
+    notes = make_notes(start, end, pitch, part[ons], settings.program(lane[ons], start), release, events.second[ons])
+    return Song(notes, timeline, signatures, warnings)
+
+
+def _wanted_parts(midi: MidiFile, parts: np.ndarray, choice: TrackChoice, warnings: list[Problem]) -> list[int]:
+    chosen = choice.select(midi, parts.tolist())
+    if choice.only:
+        return chosen
+    tracks = np.bincount(parts // 16)
+    wanted = []
+    for part in chosen:
+        track, name = part // 16, midi.track_names.get(part // 16, b"")
+        # The first track's name is often the title of the piece.
+        may_be_title = track == 0 and len(name.split()) > 1 and len(parts) == 1
+        if part % 16 != 9 and tracks[track] == 1 and not may_be_title and is_drum_name(name):
+            warnings.append(Problem("drums_by_name", f"track {track + 1} was taken for drums because of its name"))
+        else:
+            wanted.append(part)
+    return wanted
+
+
+def _is_keyswitch(key: np.ndarray, velocity: np.ndarray, pitched: np.ndarray) -> np.ndarray:
+    """Sample-library switches: below the piano's keys, or inaudibly soft at either end of them."""
+    suspect = (key < _LOWEST_PIANO_KEY) | ((velocity <= 2) & ((key < 36) | (key > 96)))
+    audible = pitched & ~suspect
+    if not audible.any():
+        return np.zeros_like(suspect)
+    return suspect & ((key < _LOWEST_PIANO_KEY) | (velocity[audible].mean() > 8))
