@@ -1,0 +1,1 @@
+"""Keys, chords and their names. Pure: no I/O, no NumPy, no torch."""

@@ -1,0 +1,54 @@
+"""Major and minor keys."""
+
+import re
+from typing import NamedTuple
+
+from harmonize.theory.pitch import nearest_spelling, note_name, parse_note, pitch_class
+
+_TEXT = re.compile(r"([a-g])[ -]?(#|b|sharp|flat|)[ :-]*(major|minor|maj|min|m|)", re.IGNORECASE)
+_ACCIDENTALS = {"sharp": "#", "flat": "b"}
+_MOST_ACCIDENTALS = 7
+
+
+class Key(NamedTuple):
+    tonic: int  # on the line of fifths
+    minor: bool
+
+    @classmethod
+    def from_index(cls, index: int, signature: int | None = None) -> "Key":
+        """The usual spelling, or the one whose signature is `signature` or next to it."""
+        semitones, minor = divmod(index, 2)
+        key = cls(nearest_spelling(semitones, -3 if minor else -5), bool(minor))
+        for twin in (cls(key.tonic - 12, key.minor), cls(key.tonic + 12, key.minor)):
+            if signature is not None and abs(twin.sharps) <= _MOST_ACCIDENTALS and abs(twin.sharps - signature) <= 1:
+                return twin
+        return key
+
+    @classmethod
+    def parse(cls, text: str) -> "Key":
+        """`F# minor`, `F#m` or `Bb`; the letter's case means nothing."""
+        match = _TEXT.fullmatch(text.strip().replace("♯", "#").replace("♭", "b"))
+        if not match:
+            raise ValueError(f"{text!r} is not a key; write one like 'F# minor', F#m or Bb")
+        tonic = parse_note(match[1] + _ACCIDENTALS.get(match[2].lower(), match[2].lower()))
+        key = cls(tonic, match[3] == "m" or match[3].lower().startswith("min"))
+        return key if abs(key.sharps) <= _MOST_ACCIDENTALS else cls.from_index(key.index)
+
+    @property
+    def index(self) -> int:
+        """0 to 23: twice the tonic's pitch class, plus one for minor."""
+        return 2 * pitch_class(self.tonic) + self.minor
+
+    @property
+    def sharps(self) -> int:
+        return self.tonic - 3 * self.minor
+
+    def has(self, fifths: int) -> bool:
+        """Whether a spelled note is in the scale; for minor, the natural one."""
+        return -1 <= fifths - self.sharps <= 5
+
+    def has_pitch_class(self, semitones: int) -> bool:
+        return self.has(nearest_spelling(semitones, self.sharps - 1))
+
+    def __str__(self) -> str:
+        return f"{note_name(self.tonic)} {'minor' if self.minor else 'major'}"
