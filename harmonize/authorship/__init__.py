@@ -1,0 +1,1 @@
+"""Who composed it: tokens, structure, the mLSTM and the classifier. Only `model` and `inference` import torch."""

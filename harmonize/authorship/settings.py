@@ -1,0 +1,30 @@
+"""The shape of an authorship model, as stored in its checkpoint."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from harmonize.authorship import tokens
+
+
+@dataclass(frozen=True)
+class AuthorshipSettings:
+    """The defaults are the paper's."""
+
+    # `notes` reads pitches and rhythms, one step per note; `paper` is the paper's word language.
+    tokens: Literal["notes", "paper"] = "paper"
+    embedding: int = 64
+    units: int = 4096
+    window: int = 512
+    most_windows: int = 1
+
+    def __post_init__(self) -> None:
+        if min(self.embedding, self.units, self.most_windows) < 1 or self.window < 16:
+            raise ValueError("sizes must be at least 1, and the window 16")
+
+    @property
+    def fields(self) -> tuple[int, ...]:
+        return tokens.NOTE_FIELDS if self.tokens == "notes" else tokens.PAPER_FIELDS
+
+    @property
+    def predicted_fields(self) -> int:
+        return tokens.PREDICTED_NOTE_FIELDS if self.tokens == "notes" else 1

@@ -1,0 +1,10 @@
+"""Data folders that ship with the package."""
+
+from pathlib import Path
+
+
+def bundled(name: str) -> Path:
+    """`weights` or `train`: inside an installed package, or beside it in a checkout."""
+    package = Path(__file__).resolve().parent
+    installed = package / "bundled" / name
+    return installed if installed.is_dir() else package.parent / name

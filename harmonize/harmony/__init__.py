@@ -1,0 +1,1 @@
+"""Frames, the network and decoding. Only `model`, `cyclic` and `inference` import torch."""

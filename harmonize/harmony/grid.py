@@ -1,0 +1,75 @@
+"""Where the frames of a song lie: on sixteenth notes, or by the clock if it is off the beat grid."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from harmonize.midi.song import Song
+
+SIXTEENTH = 0.25
+TIMED_FRAME_SECONDS = 0.15
+# The mean cosine of the onsets' phases against a subdivision: 1 when quantised, 0 when unrelated.
+_ON_GRID = 0.45
+_SAMPLED_ONSETS = 1500
+# A steady offset below this many quarter notes is a player's feel, not a shifted grid.
+_FEEL = 0.035
+
+
+@dataclass(frozen=True)
+class Grid:
+    edges: np.ndarray  # ticks, as floats; one more than there are frames
+    # (3, frames): the frame begins a bar, half a bar, a beat. None off the grid.
+    accents: np.ndarray | None
+
+    def __len__(self) -> int:
+        return len(self.edges) - 1
+
+    def position(self, ticks: np.ndarray) -> np.ndarray:
+        return np.interp(ticks, self.edges, np.arange(len(self.edges)))
+
+
+def grid_offset(song: Song) -> float | None:
+    """How many quarter notes the music lies after the file's beat grid; None if it ignores that grid."""
+    starts = song.notes["start"]
+    phase = (2 * np.pi * (song.timeline.quarters(starts[:: len(starts) // _SAMPLED_ONSETS + 1]) % 1)).astype("f4")
+    sixteenths = complex(np.cos(4 * phase).mean(), np.sin(4 * phase).mean())
+    offset = float(np.angle(sixteenths)) / (8 * np.pi)
+    if abs(sixteenths) > _ON_GRID and abs(offset) < _FEEL:
+        return 0.0
+    if any(np.cos(division * phase).mean() > _ON_GRID for division in (1, 2, 3, 6)):
+        return 0.0
+    if abs(sixteenths) > _ON_GRID:
+        return offset
+    return 0.0 if np.cos(8 * phase).mean() > _ON_GRID else None
+
+
+def find_grid(song: Song) -> Grid:
+    offset = grid_offset(song)
+    return _timed_grid(song) if offset is None else metrical_grid(song, offset)
+
+
+def metrical_grid(song: Song, offset: float = 0.0) -> Grid:
+    quarters, bars = song.timeline.quarters, song.bars
+    first, last = quarters(np.array([song.notes["start"][0], song.end_tick])) - offset
+    # Start on an eighth note just before the music, so that leading silence changes nothing.
+    downbeat = bars.downbeat[bars.index(first + SIXTEENTH / 2)]
+    origin = downbeat + (first + SIXTEENTH / 2 - downbeat) // 0.5 * 0.5
+    times = origin + SIXTEENTH * np.arange(max(1, round((last - origin) / SIXTEENTH)) + 1)
+    beat, beats = bars.beat(times[:-1]) - 1, bars.beats[bars.index(times[:-1])]
+    on_beat = np.abs(beat - np.rint(beat)) < 0.01
+    accents = np.stack([beat < 0.01, on_beat & (2 * np.rint(beat) % beats == 0), on_beat])
+    return Grid(quarters.exact_inverse(times + offset), accents)
+
+
+def _timed_grid(song: Song) -> Grid:
+    """Frames of a steady length, with each edge drawn to the weightiest onset near it."""
+    seconds, notes = song.timeline.seconds, song.notes
+    start, end = seconds(notes["start"]), seconds(notes["release"])
+    slot = np.rint((start - start[0]) / TIMED_FRAME_SECONDS).astype(int)
+    count = max(slot[-1] + 1, round((end.max() - start[0]) / TIMED_FRAME_SECONDS)) + 1
+    times = start[0] + TIMED_FRAME_SECONDS * np.arange(count)
+    # Long and low notes are the likeliest to begin a chord.
+    weight = (np.minimum(end - start, 1.0) * np.exp2((notes["pitch"].min() - notes["pitch"]) / 24)) ** 2 + 1e-12
+    total = np.bincount(slot, weight, count)
+    np.divide(np.bincount(slot, weight * start, count), total, out=times, where=total > 0)
+    return Grid(seconds.exact_inverse(times), None)

@@ -1,0 +1,112 @@
+"""Running the network on whole pieces: overlapping windows from many pieces share each batch."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from harmonize.devices import in_batches
+from harmonize.harmony import vocabulary
+from harmonize.harmony.decoding import CANDIDATE, LEAST_PROBABILITY, HarmonyScores
+from harmonize.harmony.model import HarmonyTransformer, Logits
+
+_OVERLAP = 1 / 8
+_NOT_OWN = -1
+
+
+class _Window(NamedTuple):
+    frames: np.ndarray
+    first: int  # its first token, counted through all the pieces
+    low: int
+    high: int
+
+
+def window_starts(tokens: int, window: int) -> list[int]:
+    spare = max(tokens - window, 0)
+    steps = math.ceil(spare / (window * (1 - _OVERLAP)))
+    return [spare * step // max(steps, 1) for step in range(steps + 1)]
+
+
+@torch.inference_mode()
+def score_harmony(model: HarmonyTransformer, pieces: Sequence[np.ndarray], batch_size: int) -> list[HarmonyScores]:
+    """Scores for each array of (features, frames)."""
+    size, per_token = model.settings.window_tokens, model.settings.frames_per_token
+    firsts = np.cumsum([0, *(math.ceil(piece.shape[1] / per_token) for piece in pieces)])
+    windows = []
+    for piece, first, tokens in zip(pieces, firsts.tolist(), np.diff(firsts).tolist(), strict=False):
+        starts = window_starts(tokens, size)
+        # Each window answers for the tokens that are nearer its middle than any other's.
+        borders = [0, *((left + size + right) // 2 for left, right in pairwise(starts)), tokens]
+        for start, (low, high) in zip(starts, pairwise(borders), strict=True):
+            windows.append(
+                _Window(
+                    piece[:, start * per_token : (start + size) * per_token], first + start, low - start, high - start
+                )
+            )
+
+    def gather(batch: Sequence[_Window]) -> list[np.ndarray]:
+        frames = np.zeros((len(batch), len(pieces[0]), size * per_token), np.float32)
+        places = np.full((len(batch), size), _NOT_OWN, np.int32)
+        for row, (window, first, low, high) in enumerate(batch):
+            frames[row, :, : window.shape[1]] = window
+            places[row, low:high] = np.arange(first + low, first + high)
+        return [frames, places]
+
+    def run(frames: Tensor, places: Tensor) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        change, chords, keys = _probabilities(
+            Logits(*(part.float() for part in model(frames))), model.settings.vocabulary
+        )
+        own = change.view(-1, size, per_token)[places != _NOT_OWN]
+        return own.cpu().numpy(), _prune(chords, places), _prune(keys, places)
+
+    if not windows:
+        return []
+    change, chords, keys = map(np.concatenate, zip(*in_batches(model, windows, batch_size, gather, run), strict=True))
+    return list(map(HarmonyScores, np.split(change, firsts[1:-1]), _by_piece(chords, firsts), _by_piece(keys, firsts)))
+
+
+def _probabilities(logits: Logits, vocabulary_name: str) -> list[Tensor]:
+    """The change logits, and probabilities over the absolute chord and key classes."""
+    chords, keys = logits.chord.softmax(0), logits.key.softmax(0)
+    if vocabulary_name == "absolute":
+        return [logits.change, chords, keys]
+    indices = torch.as_tensor(vocabulary.SPELLED_KEY_INDEX, device=keys.device)
+    keys = keys.new_zeros(vocabulary.KEYS, *keys.shape[1:]).index_add_(0, indices, keys)
+    key = keys.argmax(0)
+    share, function = chords.topk(16, dim=0)
+    meaning = torch.as_tensor(vocabulary.function_meanings(), device=keys.device)[key % 2, function]
+    count = len(vocabulary.CHORDS)
+    absolute = (meaning[..., 0] + key // 2 * len(vocabulary.FORMS)) % count
+    chords = keys.new_zeros(count, *key.shape).scatter_add_(0, absolute, share)
+    tonicized = keys.new_zeros(12, *key.shape).scatter_add_(0, meaning[..., 1], share / share.sum(0))
+    return [logits.change, chords, (keys[:, None] * tonicized).flatten(0, 1)]
+
+
+def _prune(probability: Tensor, places: Tensor) -> np.ndarray:
+    """The likely classes of (classes, windows, tokens); only these leave the device."""
+    least = torch.where(places != _NOT_OWN, LEAST_PROBABILITY, math.inf)
+    if probability.is_cpu:  # NumPy searches a mask several times faster than torch does on a CPU.
+        cells = torch.from_numpy(np.flatnonzero(probability.numpy() >= least.numpy()))
+    else:
+        cells = (probability >= least).flatten().nonzero()[:, 0]
+    token, order = places.take(cells % places.numel()).sort(stable=True)
+    cells = cells[order]
+    candidates = np.empty(len(cells), CANDIDATE)
+    for name, column in (
+        ("token", token),
+        ("class", cells // places.numel()),
+        ("probability", probability.take(cells)),
+    ):
+        candidates[name] = column.cpu().numpy()
+    return candidates
+
+
+def _by_piece(candidates: np.ndarray, firsts: np.ndarray) -> list[np.ndarray]:
+    parts = np.split(candidates, np.searchsorted(candidates["token"], firsts[1:-1]))
+    for part, first in zip(parts, firsts, strict=False):
+        part["token"] -= first
+    return parts

@@ -1,0 +1,184 @@
+"""Harmony Transformer v2 (Chen and Su 2021), pre-norm, with optional weight sharing across transpositions."""
+
+import math
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from harmonize.harmony.cyclic import CyclicLinear, change_basis, fourier_basis, normalise
+from harmonize.harmony.settings import HarmonySettings
+
+
+class Logits(NamedTuple):
+    change: Tensor  # (windows, frames)
+    chord: Tensor  # (classes, windows, tokens)
+    key: Tensor  # (classes, windows, tokens)
+
+
+class Attention(nn.Module):
+    """Multi-head attention with a learned bias for each relative position."""
+
+    def __init__(self, settings: HarmonySettings, span: int) -> None:
+        super().__init__()
+        order, channels, inner = settings.order, settings.channels, settings.attention_channels
+        self.heads = settings.heads
+        self.query = CyclicLinear(order, channels, inner)
+        self.key = CyclicLinear(order, channels, inner)
+        self.value = CyclicLinear(order, channels, inner)
+        self.out = CyclicLinear(order, inner, channels, gain=0.3)
+        # Heads start with reaches from a few tokens to the whole window.
+        slopes = torch.logspace(-0.5, -2, self.heads)[:, None]
+        self.distance_bias = nn.Parameter(-slopes * torch.arange(1 - span, span).abs())
+
+    def _split(self, x: Tensor) -> Tensor:
+        """(windows, heads, width, tokens): tokens stay innermost, which keeps the copy cheap."""
+        return x.unflatten(1, (self.heads, -1)).permute(3, 1, 0, 2, 4).flatten(2, 3)
+
+    def forward(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+        order, _, windows, tokens = values.shape
+        query, key = self._split(self.query(queries)), self._split(self.key(keys))
+        bias = self.distance_bias.unfold(1, tokens, 1).flip(1)
+        weights = torch.add(bias, query.mT @ key, alpha=query.shape[2] ** -0.5).softmax(-1)
+        mixed = (self._split(self.value(values)) @ weights.mT).unflatten(2, (order, -1))
+        return self.out(mixed.permute(2, 1, 3, 0, 4).reshape(order, -1, windows, tokens))
+
+
+class FeedForward(nn.Module):
+    """Two convolutions over time, with the non-linearity applied to pitch classes."""
+
+    basis: Tensor
+
+    def __init__(self, settings: HarmonySettings) -> None:
+        super().__init__()
+        self.widen = CyclicLinear(settings.order, settings.channels, settings.hidden_channels, settings.widening_span)
+        self.narrow = CyclicLinear(
+            settings.order, settings.hidden_channels, settings.channels, settings.narrowing_span, gain=0.5
+        )
+        self.bias = nn.Parameter(torch.zeros(settings.hidden_channels, 1, 1))
+        self.register_buffer("basis", fourier_basis(settings.order), persistent=False)
+
+    def forward(self, x: Tensor) -> Tensor:
+        hidden = change_basis(self.basis.T, self.widen(x)).add_(self.bias).relu_()
+        return self.narrow(change_basis(self.basis, hidden))
+
+
+class Layer(nn.Module):
+    """Self-attention, then in a decoder positional attention and attention over the encoder, then a feed-forward."""
+
+    def __init__(self, settings: HarmonySettings, span: int, *, attends: bool = True, decoder: bool = False) -> None:
+        super().__init__()
+        self.own = Attention(settings, span) if attends else None
+        self.positional = Attention(settings, span) if decoder and settings.positional_attention else None
+        self.cross = Attention(settings, span) if decoder and settings.encoder_attention else None
+        self.feed_forward = FeedForward(settings)
+        self.dropout = nn.Dropout(settings.dropout)
+
+    def forward(self, x: Tensor, encoded: Tensor | None = None) -> Tensor:
+        if self.own:
+            normal = normalise(x)
+            x = x + self.dropout(self.own(normal, normal, normal))
+        if self.positional:
+            codes = _position_codes(x)
+            x = x + self.dropout(self.positional(codes, codes, normalise(x)))
+        if self.cross:
+            x = x + self.dropout(self.cross(normalise(x), encoded, encoded))
+        return x + self.dropout(self.feed_forward(normalise(x)))
+
+
+class Embedding(nn.Module):
+    """A projection of the frames, then attention and a feed-forward within short blocks."""
+
+    def __init__(self, settings: HarmonySettings) -> None:
+        super().__init__()
+        self.project = CyclicLinear(settings.order, settings.token_features, settings.channels, gain=3.0)
+        self.block_tokens = settings.block_tokens
+        self.block = Layer(settings, self.block_tokens) if self.block_tokens else None
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = self.project(x)
+        return self.block(x.view(*x.shape[:2], -1, self.block_tokens)).view(x.shape) if self.block else x
+
+
+class Stack(nn.Module):
+    """Layers in sequence; the output is the last one's, or a learned weighted sum of all."""
+
+    def __init__(self, layers: list[Layer], weighted_sum: bool) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(layers)
+        self.layer_weights = nn.Parameter(torch.zeros(len(layers))) if weighted_sum else None
+
+    def forward(self, x: Tensor, encoded: Tensor | None = None) -> Tensor:
+        outputs = []
+        for layer in self.layers:
+            x = layer(x, encoded)
+            outputs.append(x)
+        if self.layer_weights is not None:
+            x = torch.stack(outputs, -1) @ self.layer_weights.softmax(0)
+        return normalise(x)
+
+
+class Head(nn.Module):
+    """Class scores for each token; with shared weights, `classes` for each of the twelve pitch classes."""
+
+    basis: Tensor
+
+    def __init__(self, settings: HarmonySettings, classes: int) -> None:
+        super().__init__()
+        self.project = CyclicLinear(settings.order, settings.channels, classes // settings.order, gain=0.3)
+        self.bias = nn.Parameter(torch.zeros(classes // settings.order, 1, 1))
+        self.register_buffer("basis", fourier_basis(settings.order), persistent=False)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return change_basis(self.basis.T, self.project(x)).add_(self.bias).flatten(0, 1)
+
+
+class HarmonyTransformer(nn.Module):
+    basis: Tensor
+
+    def __init__(self, settings: HarmonySettings) -> None:
+        super().__init__()
+        self.settings = settings
+        tokens = settings.window_tokens
+        self.register_buffer("basis", fourier_basis(settings.order), persistent=False)
+        self.encoder_embedding = Embedding(settings)
+        self.decoder_embedding = Embedding(settings)
+        local = [Layer(settings, tokens, attends=False) for _ in range(settings.local_layers)]
+        encoder = [Layer(settings, tokens) for _ in range(settings.encoder_layers)]
+        decoder = [Layer(settings, tokens, decoder=True) for _ in range(settings.decoder_layers)]
+        self.encoder = Stack(local + encoder, settings.weighted_layers)
+        self.decoder = Stack(decoder, settings.weighted_layers)
+        self.change_head = nn.Linear(settings.channels, settings.frames_per_token)
+        self.chord_head = Head(settings, settings.chord_classes)
+        self.key_head = Head(settings, settings.key_classes)
+
+    def forward(self, frames: Tensor) -> Logits:
+        """`frames` is (windows, features, frames); pitch-class features come pitch class by pitch class."""
+        windows, tokens_each = len(frames), self.settings.window_tokens
+        tokens = frames.unflatten(2, (tokens_each, -1)).permute(1, 3, 0, 2).contiguous()
+        tokens = change_basis(self.basis, tokens.view(self.settings.order, -1, windows, tokens_each))
+        encoded = self.encoder(self.encoder_embedding(tokens))
+        # The constant component is the part of a token that transposing leaves alone.
+        change = self.change_head(encoded[0].permute(1, 2, 0))
+        embedded = self.decoder_embedding(tokens)
+        decoded = self.decoder(embedded + regionalise(embedded, change.amax(-1)) + encoded, encoded)
+        return Logits(change.flatten(1), self.chord_head(decoded), self.key_head(decoded))
+
+
+def regionalise(x: Tensor, change_logits: Tensor) -> Tensor:
+    """Replace each token by the mean of its region, a region being the tokens between predicted changes."""
+    chance = change_logits.float().sigmoid()
+    changes = chance.round() + (chance - chance.detach())  # straight-through rounding
+    region = changes.cumsum(1)
+    together = (1 - (region[:, :, None] - region[:, None, :]).abs()).relu()
+    weights = (together / together.sum(1, keepdim=True)).to(x.dtype)
+    return torch.bmm(x.flatten(0, 1).transpose(0, 1), weights).transpose(0, 1).reshape(x.shape)
+
+
+def _position_codes(like: Tensor) -> Tensor:
+    _, channels, _, tokens = like.shape
+    channel = torch.arange(channels, device=like.device)[:, None]
+    angle = torch.arange(tokens, device=like.device) / 10_000 ** (channel // 2 * 2 / channels)
+    codes = torch.zeros_like(like)
+    codes[0] = torch.sin(angle + channel % 2 * math.pi / 2)[:, None]
+    return codes

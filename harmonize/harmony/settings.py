@@ -1,0 +1,76 @@
+"""The shape of a harmony network and how its scores are decoded; both are stored in its checkpoint."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from harmonize.harmony import vocabulary
+from harmonize.harmony.frames import PIANO_KEYS, PITCH_CLASS_FEATURES
+
+
+@dataclass(frozen=True)
+class HarmonySettings:
+    """The defaults are the paper's."""
+
+    inputs: Literal["piano_roll", "pitch_classes"] = "piano_roll"
+    vocabulary: Literal["functions", "absolute"] = "functions"
+    share_transpositions: bool = False
+    window_frames: int = 128
+    frames_per_token: int = 1
+    # With shared weights, each of these is a count per pitch class.
+    channels: int = 128
+    attention_channels: int = 128
+    hidden_channels: int = 128
+    heads: int = 4
+    # Encoder layers that have the convolutions but no attention.
+    local_layers: int = 0
+    encoder_layers: int = 2
+    decoder_layers: int = 2
+    widening_span: int = 3
+    narrowing_span: int = 3
+    block_tokens: int = 4
+    positional_attention: bool = True
+    encoder_attention: bool = True
+    weighted_layers: bool = True
+    dropout: float = 0.1
+
+    def __post_init__(self) -> None:
+        if self.share_transpositions and (self.inputs, self.vocabulary) != ("pitch_classes", "absolute"):
+            raise ValueError("share_transpositions needs pitch_classes inputs and the absolute vocabulary")
+        if min(self.heads, self.frames_per_token, self.channels, self.encoder_layers, self.decoder_layers) < 1:
+            raise ValueError("sizes and layer counts must be at least 1")
+        if self.attention_channels % self.heads or self.window_frames % (
+            self.frames_per_token * (self.block_tokens or 1)
+        ):
+            raise ValueError("heads must divide attention_channels, and tokens and blocks the window")
+
+    @property
+    def order(self) -> int:
+        return 12 if self.share_transpositions else 1
+
+    @property
+    def window_tokens(self) -> int:
+        return self.window_frames // self.frames_per_token
+
+    @property
+    def token_features(self) -> int:
+        per_frame = PIANO_KEYS if self.inputs == "piano_roll" else 12 * PITCH_CLASS_FEATURES
+        return per_frame * self.frames_per_token // self.order
+
+    @property
+    def chord_classes(self) -> int:
+        return len(vocabulary.FUNCTIONS if self.vocabulary == "functions" else vocabulary.CHORDS)
+
+    @property
+    def key_classes(self) -> int:
+        return vocabulary.SPELLED_KEYS if self.vocabulary == "functions" else vocabulary.KEY_CLASSES
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """Costs in nats, and the logistic curve that turns a segment's probability into its confidence."""
+
+    chord_switch: float = 0.0
+    change_weight: float = 0.5
+    key_switch: float = 12.0
+    confidence_slope: float = 1.0
+    confidence_offset: float = 0.0
