@@ -1,0 +1,1 @@
+"""Corpora, augmentation, the gradient loop and metrics. Only the command line imports this package."""

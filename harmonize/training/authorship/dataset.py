@@ -1,0 +1,117 @@
+"""The pieces that an authorship recipe learns from."""
+
+import csv
+import hashlib
+import zlib
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from harmonize.authorship.evidence import FEWEST_ONSETS
+from harmonize.authorship.line import onset_count, read_line
+from harmonize.bundle import bundled
+from harmonize.midi.song import NOTE, Song
+from harmonize.midi.timeline import Timeline
+from harmonize.progress import tracked
+from harmonize.training.authorship.groups import find_groups
+from harmonize.training.authorship.importers import read_songs
+from harmonize.training.cache import Record, cached
+from harmonize.training.downloads import Upstream, locate
+
+_MOST_NOTES = 6000
+_MOST_TUNES = 1000
+
+
+@dataclass(frozen=True)
+class Piece:
+    source: str
+    # What is held out as a whole: a generator family, or a human source.
+    family: str
+    # Pieces of a style are weighed against each other, so that style cannot stand in for authorship.
+    style: str
+    is_melody: bool
+    human: bool
+    split: str
+    song: Song
+
+
+def load(folder: Path | None) -> tuple[list[Piece], dict[str, str]]:
+    """The training and validation pieces, and their versions. Test pieces are never opened."""
+    listed = folder is None or (folder / "authorship" / "human").is_dir()
+    files, versions = _listed_files(folder) if listed or folder is None else _own_files(folder)
+
+    def prepare() -> list[Record]:
+        records: list[Record] = []
+        for path, file_format, _ in tracked(files, "Preparing"):
+            for song in read_songs(path, file_format, _MOST_TUNES):
+                if onset_count(read_line(song)) >= FEWEST_ONSETS:
+                    timeline = [song.timeline.division, song.timeline.tempos[:1000]]
+                    records.append(
+                        ({"path": str(path.resolve()), "timeline": timeline}, {"notes": song.notes[:_MOST_NOTES]})
+                    )
+        return records
+
+    about = {str(path.resolve()): fields for path, _, fields in files}
+    records = cached("authorship", [path for path, _, _ in files], {"notes": NOTE}, prepare)
+    return [
+        Piece(**about[found["path"]], song=Song(arrays["notes"], Timeline(*found["timeline"])))
+        for found, arrays in records
+    ], versions
+
+
+def _read_list(name: str) -> list[dict[str, str]]:
+    with (bundled("train") / name).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def _listed_files(folder: Path | None) -> tuple[list[tuple[Path, str, dict[str, Any]]], dict[str, str]]:
+    sources = {row["source"]: row for row in _read_list("authorship-sources.csv")}
+    rows = [row for row in _read_list("authorship-files.csv") if row["split"] != "test"]
+    upstream = [
+        Upstream(f"authorship/{row['local_path']}", row["repo"], row["commit"], row["upstream_path"]) for row in rows
+    ]
+    root = locate(upstream, folder)
+    files = []
+    for row, file in zip(rows, upstream, strict=True):
+        source = sources[row["local_path"].split("/")[1]]
+        fields = {
+            "source": source["source"],
+            "family": source["held_out_with"],
+            "style": source["balanced_within"],
+            "is_melody": source["texture"] == "melody",
+            "human": source["label"] == "human",
+            "split": row["split"],
+        }
+        files.append((root / file.local, source["format"], fields))
+    commits: dict[str, set[str]] = {}
+    for row in rows:
+        commits.setdefault(row["repo"], set()).add(row["commit"])
+    return files, {repository: " ".join(sorted(found)) for repository, found in sorted(commits.items())}
+
+
+def _own_files(folder: Path) -> tuple[list[tuple[Path, str, dict[str, Any]]], dict[str, str]]:
+    """Each side of a group is a source. With few groups, its files are dealt into families at random."""
+    groups, files, digest = find_groups(folder), [], hashlib.sha256()
+    for group, sides in groups.items():
+        for label, paths in sides.items():
+            for rank, path in enumerate(sorted(paths, key=lambda path: zlib.crc32(bytes(Path(Path(path).name))))):
+                digest.update(Path(path).read_bytes())
+                fields = {
+                    "source": f"{group}/{label}",
+                    "family": f"{group}/{label}/{rank % 5 if len(groups) < 5 else 0}",
+                    "style": group,
+                    "is_melody": True,
+                    "human": label == "human",
+                    "split": "validation" if rank % 10 == 1 else "train",
+                }
+                files.append((Path(path), "midi", fields))
+    return files, {"own pieces": digest.hexdigest()[:12]}
+
+
+def source_weights(pieces: list[Piece]) -> np.ndarray:
+    """A weight for each piece under which a source counts as the root of its size, up to a ceiling."""
+    sizes = Counter(piece.source for piece in pieces)
+    return np.array([min(sizes[piece.source], 400) ** 0.5 / sizes[piece.source] for piece in pieces])

@@ -1,0 +1,98 @@
+"""The classifier's training set: real pieces, home-made negatives, and variants of both."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from harmonize.authorship.evidence import FEWEST_ONSETS, line_evidence
+from harmonize.authorship.inference import summarise
+from harmonize.authorship.line import make_line, onset_count, read_line
+from harmonize.authorship.model import MultiplicativeLSTM
+from harmonize.authorship.tokens import note_tokens
+from harmonize.midi.song import Song, make_notes
+from harmonize.midi.timeline import Timeline
+from harmonize.progress import tracked
+from harmonize.training.authorship import variants
+from harmonize.training.authorship.dataset import Piece
+from harmonize.training.authorship.language import generate
+from harmonize.training.authorship.negatives import MAKERS
+
+HOME_MADE = "home-made"
+WHOLE, EIGHT_BARS, HUMANISED, EXCERPT = VIEWS = range(4)
+_PROMPT_NOTES, _SAMPLED_NOTES, _CHUNK = 16, 768, 64
+_TEMPERATURES = (0.6, 1.05)
+
+
+@dataclass(frozen=True)
+class Examples:
+    pieces: list[Piece]
+    inputs: np.ndarray  # (pieces, views, features)
+
+    def column(self, name: str) -> np.ndarray:
+        return np.array([getattr(piece, name) for piece in self.pieces])
+
+
+def make_examples(
+    model: MultiplicativeLSTM, pieces: list[Piece], per_source: int, negatives_per_style: int, rng: Generator
+) -> Examples:
+    by_source, by_style = defaultdict(list), defaultdict(list)
+    for index in rng.permutation(len(pieces)):
+        by_source[pieces[index].source].append(pieces[index])
+    chosen = [piece for found in by_source.values() for piece in found[:per_source]]
+    for piece in chosen:
+        if piece.human:
+            by_style[piece.style].append(piece)
+    for style in tracked(sorted(by_style), "Making negatives"):
+        models = [
+            by_style[style][index]
+            for index in rng.integers(len(by_style[style]), size=min(negatives_per_style, 4 * len(by_style[style])))
+        ]
+        chosen += _negatives(model, models, rng)
+
+    inputs = []
+    for first in tracked(range(0, len(chosen), _CHUNK), "Measuring"):
+        evidence = [
+            line_evidence(line, model.settings)
+            for piece in chosen[first : first + _CHUNK]
+            for line in _views(piece.song, rng)
+        ]
+        summaries = summarise(model, [found.windows for found in evidence], batch_size=128)
+        inputs += [
+            np.concatenate([found.structure, summary]) for found, summary in zip(evidence, summaries, strict=True)
+        ]
+    return Examples(chosen, np.reshape(inputs, (len(chosen), len(VIEWS), -1)))
+
+
+def _views(song: Song, rng: Generator) -> list[np.ndarray]:
+    """Lines in the order of VIEWS; a cut that leaves too little to judge gives the whole line again."""
+    whole = read_line(song)
+    length = 16 * np.exp(rng.uniform(np.log(3), np.log(48)))
+    first = 16 * rng.integers(max(whole["step"][-1] - length, 0) // 16 + 1)
+    part = whole[(whole["step"] >= first) & (whole["step"] < first + length)]
+    lines = [
+        whole,
+        read_line(variants.eight_bars(song, rng)),
+        read_line(variants.humanised(song, rng)),
+        make_line(part["step"], part["pitch"]),
+    ]
+    return [line if onset_count(line) >= FEWEST_ONSETS else whole for line in lines]
+
+
+def _negatives(model: MultiplicativeLSTM, models: list[Piece], rng: Generator) -> Iterator[Piece]:
+    """Two in five are the mLSTM's own continuations of a human piece."""
+    lines = [read_line(piece.song) for piece in models]
+    sampled = max(2 * len(models) // 5, 1)
+    prompts = [
+        note_tokens(line)[rng.integers(len(line) - _PROMPT_NOTES + 1) :][:_PROMPT_NOTES] for line in lines[:sampled]
+    ]
+    samples = generate(model, np.stack(prompts), rng.uniform(*_TEMPERATURES, sampled), _SAMPLED_NOTES, rng)
+    for index, (piece, line) in enumerate(zip(models, lines, strict=True)):
+        maker = "mLSTM" if index < sampled else list(MAKERS)[index % len(MAKERS)]
+        made = samples[index][: len(line)] if index < sampled else MAKERS[maker](line, rng)
+        if onset_count(made) >= FEWEST_ONSETS:
+            song = Song(make_notes(120 * made["step"], 120 * made["step"] + 120, made["pitch"] + 21), Timeline(480))
+            # It keeps its model's family, so that holding out a human source holds out its imitations too.
+            yield replace(piece, source=f"{HOME_MADE} {maker}, {piece.style}", human=False, song=song)

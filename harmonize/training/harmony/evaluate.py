@@ -1,0 +1,24 @@
+"""`harmonize evaluate harmony`."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from harmonize.training.harmony.labelled_folder import COLUMNS, find_sets, read_labels, span
+from harmonize.training.harmony.metrics import SPAN, Comparison
+
+
+def evaluate_harmony(folder: Path, analyse: Callable[[list[str]], Iterator[dict[str, Any]]]) -> dict[str, Any]:
+    """A file that fails counts as wrong throughout."""
+    files = [(name, path, read_labels(path)) for name, paths in find_sets(folder).items() for path in paths]
+    pairs: dict[str, list[tuple[np.ndarray, np.ndarray]]] = {}
+    for (name, _, labels), report in zip(files, analyse([str(path) for _, path, _ in files]), strict=True):
+        predicted = [span(*(chord[column] for column in (*COLUMNS, "confidence"))) for chord in report["chords"] or ()]
+        pairs.setdefault(name, []).append((labels, np.array(predicted, SPAN)))
+    pooled = Comparison(pair for found in pairs.values() for pair in found)
+    return {
+        "sets": {name: Comparison(found).figures() for name, found in pairs.items()},
+        "calibration_error": pooled.calibration_error(),
+    }

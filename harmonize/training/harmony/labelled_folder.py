@@ -1,0 +1,127 @@
+"""Folders of `x.mid` beside `x.csv`, which `evaluate` scores and `train` can learn from."""
+
+import csv
+import math
+import re
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from harmonize.batch.inputs import scan_folder
+from harmonize.errors import HarmonizeError, describe
+from harmonize.harmony.vocabulary import UNKNOWN, chord_class
+from harmonize.midi.song import load_song
+from harmonize.theory.chord import QUALITIES
+from harmonize.theory.key import Key
+from harmonize.theory.pitch import parse_note, pitch_class
+from harmonize.training.harmony.metrics import SPAN
+from harmonize.training.harmony.pieces import Piece, make_labels
+
+COLUMNS = ("start_seconds", "end_seconds", "key", "tonicized", "root", "quality", "bass")
+_OTHER = "other"
+_VALIDATION_SHARE = 10
+
+
+def find_sets(folder: Path) -> dict[str, list[Path]]:
+    """MIDI files that have labels beside them, by the folder that they lie in."""
+    sets: dict[str, list[Path]] = {}
+    for found in scan_folder(str(folder)) if folder.is_dir() else ():
+        path = Path(found)
+        if path.with_suffix(".csv").is_file():
+            name = path.parent.relative_to(folder).as_posix()
+            sets.setdefault(folder.resolve().name if name == "." else name, []).append(path)
+    if not sets:
+        raise HarmonizeError("no_data", f"{folder} holds no MIDI file with a .csv of labels beside it")
+    return sets
+
+
+def span(
+    start: float, end: float, key: str, tonicized: str, root: str, quality: str, bass: str, confidence: float = 0.0
+) -> tuple[float, ...]:
+    if quality not in (*QUALITIES, _OTHER):
+        raise ValueError(f"{quality!r} is not one of the qualities {' '.join(QUALITIES)} {_OTHER}")
+    if not 0 <= start <= end < math.inf:
+        raise ValueError(f"{start} to {end} is no stretch of time")
+    target, root_class, bass_class = (
+        pitch_class(parse_note(name)) if name else UNKNOWN for name in (tonicized, root, bass)
+    )
+    quality_index = (*QUALITIES, _OTHER).index(quality)
+    return (
+        start,
+        end,
+        Key.parse(key).index if key else UNKNOWN,
+        target,
+        root_class,
+        quality_index,
+        root_class if bass_class == UNKNOWN else bass_class,
+        confidence,
+    )
+
+
+def read_labels(midi: Path) -> np.ndarray:
+    path, rows = midi.with_suffix(".csv"), []
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except UnicodeDecodeError:
+        raise HarmonizeError("bad_labels", f"{path} is not UTF-8 text; save it as CSV UTF-8") from None
+    except OSError as error:
+        raise HarmonizeError("bad_labels", f"cannot read {path}: {describe(error)}") from None
+    header = next((number for number, line in enumerate(lines) if re.search("start.seconds", line, re.IGNORECASE)), 0)
+    delimiter = max(",;\t", key="".join(lines[header : header + 1]).count)
+    reader = csv.reader(lines[header:], delimiter=delimiter, skipinitialspace=True)
+    try:
+        names = [name.strip().lower().replace(" ", "_") for name in next(reader, [])]
+        if wrong := [name for name in COLUMNS if names.count(name) != 1]:
+            raise ValueError(f"it needs exactly one column named {wrong[0]}")
+        for cells in reader:
+            if "".join(cells).strip():
+                if len(cells) <= max(map(names.index, COLUMNS)) or "".join(cells[len(names) :]).strip():
+                    raise ValueError(f"{len(cells)} cells do not fit the {len(names)} columns")
+                start, end, key, tonicized, root, quality, bass = (cells[names.index(name)].strip() for name in COLUMNS)
+                rows.append(
+                    span(
+                        float(start.replace(",", ".")),
+                        float(end.replace(",", ".")),
+                        key,
+                        tonicized,
+                        root,
+                        quality.lower(),
+                        bass,
+                    )
+                )
+    except (ValueError, csv.Error) as error:
+        raise HarmonizeError("bad_labels", f"{path}, line {header + reader.line_num}: {error}") from None
+    if not rows:
+        raise HarmonizeError("bad_labels", f"{path} has no labels")
+    return np.array(sorted(rows), SPAN)
+
+
+def load_pieces(folder: Path) -> list[Piece]:
+    """Every tenth piece of each set, in an order fixed by their names, is kept for validation."""
+    pieces = []
+    for style, paths in find_sets(folder).items():
+        for rank, path in enumerate(sorted(paths, key=lambda path: zlib.crc32(bytes(Path(path.name))))):
+            try:
+                song = load_song(path.read_bytes())
+            except HarmonizeError as error:
+                raise HarmonizeError(error.code, f"{path}: {error}") from None
+            tick = song.timeline.seconds.inverse
+            labels = make_labels(
+                (int(tick(start)), int(tick(end)), key, tonicized, _chord(root, quality, bass))
+                for start, end, key, tonicized, root, quality, bass, _ in read_labels(path).tolist()
+            )
+            if len(song.notes) and (labels["chord"] != UNKNOWN).any():
+                pieces.append(
+                    Piece(path.name, style, "validation" if rank % _VALIDATION_SHARE == 1 else "train", song, labels)
+                )
+    if len({piece.split for piece in pieces}) < 2:
+        raise HarmonizeError(
+            "no_data", f"{folder} needs at least two labelled pieces in a set, to train and to validate"
+        )
+    return pieces
+
+
+def _chord(root: int, quality: int, bass: int) -> int:
+    # The layout does not say which augmented sixth is meant.
+    return UNKNOWN if root == UNKNOWN else chord_class(root, (*QUALITIES, _OTHER)[quality], bass)

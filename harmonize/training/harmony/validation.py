@@ -1,0 +1,90 @@
+"""Validation through the product's own decoding, and the choice of its costs and calibration."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from harmonize.harmony.decoding import HarmonyScores, confidence, decode, log_odds
+from harmonize.harmony.frames import frame_song
+from harmonize.harmony.inference import score_harmony
+from harmonize.harmony.model import HarmonyTransformer
+from harmonize.harmony.settings import Decoding
+from harmonize.harmony.vocabulary import UNKNOWN
+from harmonize.training.harmony.metrics import Comparison, spans_of
+from harmonize.training.harmony.pieces import Piece
+
+_COSTS = {
+    "change_weight": (0.25, 0.5, 1.0, 1.5),
+    "chord_switch": (-0.5, 0.0, 0.5, 1.0, 2.0),
+    "key_switch": (4.0, 8.0, 12.0, 20.0, 32.0, 50.0),
+}
+_STEADY_CHANGE_RATIO = 0.1
+
+
+class Validation:
+    def __init__(self, model: HarmonyTransformer, pieces: list[Piece]) -> None:
+        self.model, self.pieces = model, pieces
+        self.frames = [frame_song(piece.song, model.settings.inputs) for piece in pieces]
+
+    def _scores(self) -> list[HarmonyScores]:
+        return score_harmony(self.model, [frames.features for frames in self.frames], batch_size=8)
+
+    def _compare(self, scores: list[HarmonyScores], decoding: Decoding) -> dict[str, Comparison]:
+        pairs: dict[str, list[tuple[np.ndarray, np.ndarray]]] = {}
+        for piece, frames, piece_scores in zip(self.pieces, self.frames, scores, strict=True):
+            seconds, segments = piece.song.timeline.seconds, decode(piece_scores, decoding)
+            start, end = (seconds(frames.grid.edges.take(segments[name], mode="clip")) for name in ("first", "last"))
+            predicted = spans_of(segments, start, end)
+            predicted["confidence"] = confidence(segments["probability"], decoding)
+            labels = piece.labels[piece.labels["chord"] != UNKNOWN]
+            pairs.setdefault(piece.style, []).append(
+                (spans_of(labels, seconds(labels["start"]), seconds(labels["end"])), predicted)
+            )
+        return {style: Comparison(found) for style, found in pairs.items()}
+
+    def headline(self) -> dict[str, float]:
+        figures = {style: compared.figures() for style, compared in self._compare(self._scores(), Decoding()).items()}
+        return {
+            f"{style}_{name}": found[name]
+            for style, found in figures.items()
+            for name in ("roman", "key", "chord")
+            if found[name] is not None
+        }
+
+    def tune(self) -> tuple[Decoding, dict[str, Any]]:
+        """The best decoding, one cost at a time, and the figures that it gives."""
+        scores, best = self._scores(), Decoding()
+        for name, values in _COSTS.items():
+            options = [replace(best, **{name: value}) for value in values]
+            best = max(options, key=lambda option: _merit(self._compare(scores, option)))
+        best = _calibrate(best, self._compare(scores, best))
+        return best, {style: compared.figures() for style, compared in self._compare(scores, best).items()}
+
+
+def _merit(comparisons: dict[str, Comparison]) -> float:
+    merit = 0.0
+    for compared in comparisons.values():
+        found = compared.figures()
+        merit += 2 * (found["roman"] or 0) + 0.5 * (found["key"] or 0) + found["chord"]
+        merit -= 20 * max(abs(found["change_ratio"] - 1) - _STEADY_CHANGE_RATIO, 0)
+    return merit
+
+
+def _calibrate(decoding: Decoding, comparisons: dict[str, Comparison]) -> Decoding:
+    """Platt scaling, each style weighing the same."""
+    odds, right, weight = [], [], []
+    for compared in comparisons.values():
+        answered = compared.guess["root"] != UNKNOWN
+        odds.append(log_odds(compared.guess["confidence"][answered]))
+        right.append(compared.chord_right[answered])
+        weight.append(1000 * compared.seconds[answered] / compared.seconds.sum())
+    if len(set(np.concatenate(right))) < 2:
+        return decoding
+    curve = LogisticRegression().fit(np.concatenate(odds)[:, None], np.concatenate(right), np.concatenate(weight))
+    return replace(
+        decoding,
+        confidence_slope=round(float(curve.coef_[0, 0]), 4),
+        confidence_offset=round(float(curve.intercept_[0]), 4),
+    )

@@ -1,0 +1,39 @@
+"""A training run from start to finish: its folder ends up ready for `--weights` and for the Hub."""
+
+from harmonize import checkpoints
+from harmonize.atomic import write_atomically
+from harmonize.bundle import bundled
+from harmonize.errors import HarmonizeError
+from harmonize.progress import log
+from harmonize.training.loop import Run
+
+
+def execute(run: Run, force: bool) -> None:
+    task = run.recipe.values["task"]
+    if not (run.resume or force) and _holds_earlier_run(run, task):
+        raise HarmonizeError(
+            "output_exists", f"{run.out} holds an earlier run; add --resume to go on or --force to replace it"
+        )
+    run.out.mkdir(parents=True, exist_ok=True)
+    if task == "harmony":
+        from harmonize.training.harmony.train import train_harmony as train
+    else:
+        from harmonize.training.authorship.train import train_authorship as train
+    checkpoint = train(run)
+    log(f"Wrote {checkpoint.path} ({checkpoint.id})")
+    for kind in checkpoints.KINDS:
+        ours, shipped = (folder / checkpoints.file_name(kind) for folder in (run.out, bundled("weights")))
+        if not ours.exists() and shipped.exists():
+            write_atomically(ours, shipped.read_bytes())
+            log(f"Copied the bundled {kind} model beside it, so that the folder is complete")
+    from harmonize.training.model_card import write_model_card
+
+    write_model_card(run.out)
+    if run.stopped_early:
+        log("Stopped at the time limit; run again with --resume to finish")
+
+
+def _holds_earlier_run(run: Run, task: str) -> bool:
+    ours, shipped = (folder / checkpoints.file_name(task) for folder in (run.out, bundled("weights")))
+    is_copy = ours.exists() and shipped.exists() and ours != shipped and ours.read_bytes() == shipped.read_bytes()
+    return (ours.exists() and not is_copy) or (run.out / ".cache" / f"{task}.state").exists()
