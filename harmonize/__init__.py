@@ -1,0 +1,21 @@
+"""Keys, chords, Roman numerals and an authorship score for MIDI files."""
+
+from typing import TYPE_CHECKING
+
+from harmonize.analysis import Analysis, Authorship, ChordLabel
+from harmonize.errors import HarmonizeError, Problem
+from harmonize.version import __version__
+
+if TYPE_CHECKING:
+    from harmonize.analyzer import Analyzer, analyze
+
+__all__ = ["Analysis", "Analyzer", "Authorship", "ChordLabel", "HarmonizeError", "Problem", "__version__", "analyze"]
+
+
+def __getattr__(name: str) -> object:
+    # These two bring in torch, which `--help` and the worker processes do without.
+    if name in ("Analyzer", "analyze"):
+        from harmonize import analyzer
+
+        return getattr(analyzer, name)
+    raise AttributeError(f"module 'harmonize' has no attribute {name!r}")
