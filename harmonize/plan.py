@@ -26,6 +26,10 @@ class Plan:
     tracks: TrackChoice
 
     @property
+    def key_index(self) -> int | None:
+        return self.key.index if self.key else None
+
+    @property
     def versions(self) -> dict[str, str | None]:
         ids = {kind: self.checkpoints[kind].id if kind in self.checkpoints else None for kind in KINDS}
         return {"harmonize": __version__, **ids}

@@ -56,6 +56,12 @@ class Work:
     frames: Frames | None = None
     evidence: Evidence | None = None
 
+    @property
+    def inputs(self) -> ModelInputs:
+        return ModelInputs(
+            self.frames.features if self.frames else None, self.evidence.windows if self.evidence else None
+        )
+
 
 def read_source(given: str | os.PathLike[str] | bytes | bytearray | memoryview) -> Source:
     if isinstance(given, bytes | bytearray | memoryview):
@@ -125,7 +131,7 @@ def prepare(source: Source, plan: Plan) -> Work:
         )
         if not len(song.notes):
             return Work(analysis, midi, song)
-        frames = plan.harmony and frame_song(song, plan.harmony[0].inputs, plan.key and plan.key.index)
+        frames = plan.harmony and frame_song(song, plan.harmony[0].inputs, plan.key_index)
         return Work(analysis, midi, song, frames, plan.authorship and gather_evidence(song, plan.authorship[0]))
     except Exception as error:
         return Work(failed(source, as_problem(error), plan))
@@ -136,7 +142,7 @@ def finish(source: Source, work: Work, scores: Scores, plan: Plan) -> Work:
     try:
         if plan.harmony and song and frames and scores.harmony:
             decoding = plan.harmony[1]
-            segments = decode(scores.harmony, decoding, plan.key and plan.key.index)
+            segments = decode(scores.harmony, decoding, plan.key_index)
             key, chords = label_chords(segments, song, frames.grid, frames.sounding, decoding, plan.key)
             analysis = replace(analysis, key=str(key), chords=chords)
         if plan.authorship and analysis.status == "ok":
@@ -152,10 +158,6 @@ def run_stages(sources: Sequence[Source], plan: Plan, score: Scorer) -> Iterator
         held.append((source, prepare(source, plan)))
         # A small file can describe hours of music, so frames are counted as well as bytes.
         if count == len(sources) or sum(len(work.frames.grid) for _, work in held if work.frames) > _HELD_FRAMES:
-            inputs = [
-                ModelInputs(work.frames and work.frames.features, work.evidence and work.evidence.windows)
-                for _, work in held
-            ]
-            for entry, scores in zip(held, score(inputs), strict=True):
+            for entry, scores in zip(held, score([work.inputs for _, work in held]), strict=True):
                 yield finish(*entry, scores, plan)
             held = []

@@ -1,5 +1,6 @@
 """From a piece's features to a calibrated score and a verdict. NumPy only."""
 
+import itertools
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,19 +14,20 @@ PREFIX = "classifier."
 
 @dataclass(frozen=True)
 class Calibration:
-    """A logistic curve from `floor` to `ceiling`, and where on it the verdicts begin."""
+    """A logistic curve, and where on it the verdicts begin."""
 
     slope: float = 1.0
     offset: float = 0.0
-    floor: float = 0.0
-    ceiling: float = 1.0
+    # Logits beyond this size count for less and less: on new sources, the extreme ones are not that sure.
+    trusted_logit: float = 1e9
     generated_below: float = 0.0
     human_above: float = 1.0
     # Music further than this from every prototype is unlike anything in training.
     familiar_within: float = 1e9
 
     def p_human(self, logit: np.ndarray) -> np.ndarray:
-        return self.floor + (self.ceiling - self.floor) * (1 + np.tanh((self.slope * logit + self.offset) / 2)) / 2
+        tempered = self.trusted_logit * np.arcsinh(logit / self.trusted_logit)
+        return (1 + np.tanh((self.slope * tempered + self.offset) / 2)) / 2
 
 
 @dataclass(frozen=True)
@@ -36,21 +38,27 @@ class Scale:
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
         rank = np.zeros(features.shape, np.float32)
-        for low, high in zip(self.knots, self.knots[1:], strict=False):
-            rank += np.clip((features - low) / (high - low + 1e-6), 0, 1)
+        # Where many pieces share a value, the step up from it must not be a cliff.
+        least = 0.02 * (self.knots[-1] - self.knots[0]) + 1e-4
+        for low, high in itertools.pairwise(self.knots):
+            rank += np.clip((features - low) / np.maximum(high - low, least), 0, 1)
         return 3.4 * (rank / (len(self.knots) - 1) - 0.5)
 
 
 @dataclass(frozen=True)
 class Classifier:
-    """Logistic regression on the features and on a hidden layer, which the paper's recipe leaves empty."""
+    """Logistic regressions, one for each style, on the features and a hidden layer; a gate blends them.
+
+    The paper's recipe has a single regression and no hidden units.
+    """
 
     knots: np.ndarray
     hidden: np.ndarray  # (features, units)
     hidden_bias: np.ndarray
-    weight: np.ndarray  # over the features, then the units
+    weight: np.ndarray  # (features + units, 2 * styles): the regressions, then the gate
     bias: np.ndarray
     prototypes: np.ndarray  # (prototypes, features)
+    radii: np.ndarray  # how far the training pieces lie from each
     calibration: Calibration = Calibration()
 
     @classmethod
@@ -62,13 +70,13 @@ class Classifier:
         return {PREFIX + name: value.astype(np.float32) for name, value in vars(self).items() if name != "calibration"}
 
     def read(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The logit, and the root-mean-square distance to the nearest prototype."""
+        """The logit, and the distance to the nearest prototype, counted in its radii."""
         scaled = Scale(self.knots)(features)
         units = np.maximum(scaled @ self.hidden + self.hidden_bias, 0)
-        squares = (scaled**2).sum(-1) + ((self.prototypes**2).sum(1) - 2 * scaled @ self.prototypes.T).min(-1)
-        return np.concatenate([scaled, units], -1) @ self.weight + self.bias[0], np.sqrt(
-            np.abs(squares) / scaled.shape[-1]
-        )
+        squares = (scaled**2).sum(-1, keepdims=True) + (self.prototypes**2).sum(1) - 2 * scaled @ self.prototypes.T
+        logits, gate = np.split(np.concatenate([scaled, units], -1) @ self.weight + self.bias, 2, -1)
+        gate = np.exp(gate - gate.max(-1, keepdims=True))
+        return (logits * gate).sum(-1) / gate.sum(-1), (np.sqrt(np.abs(squares)) / self.radii).min(-1)
 
     def judge(self, evidence: Evidence | None, summary: np.ndarray | None) -> Authorship:
         """`summary` is the mLSTM's."""

@@ -33,7 +33,8 @@ def gather_evidence(song: Song, settings: AuthorshipSettings) -> Evidence | None
 def line_evidence(line: np.ndarray, settings: AuthorshipSettings) -> Evidence:
     windows = spread_windows(note_tokens(line), settings.window, settings.most_windows)
     described = opening(line)
-    unread = windows.shape[0] * windows.shape[1] * (len(line) - len(described)) // len(line)
+    # Beyond the opening, only the windows are read.
+    unread = min(windows[..., 0].size, len(line)) * (len(line) - len(described)) // len(line)
     return Evidence(windows, describe(described), len(described) + unread)
 
 

@@ -12,12 +12,11 @@ from harmonize.devices import in_batches
 # The first notes of a window surprise any model.
 _WARM_UP = 4
 _VERY_SURPRISING = 4.0
-SURPRISE_FIGURES = 12
 
 
 @torch.inference_mode()
 def summarise(model: MultiplicativeLSTM, pieces: Sequence[np.ndarray], batch_size: int) -> list[np.ndarray]:
-    """For each array of (windows, steps, fields): surprise figures and the mean state, or the paper's final cell state."""
+    """For each (windows, steps, fields): surprise figures and the mean state, or the paper's last cell state."""
     windows = [window for piece in pieces for window in piece]
     order = sorted(range(len(windows)), key=lambda index: len(windows[index]))
 

@@ -20,8 +20,9 @@ def read_line(song: Song) -> np.ndarray:
     phase = (2 * np.pi * (sixteenths % 1)).astype(np.float32)
     shift = complex(np.cos(phase).mean(), np.sin(phase).mean()) if len(phase) else 0j
     # Follow a grid that lies a steady distance from the file's own.
-    offset = np.angle(shift) / (2 * np.pi) if abs(shift) > 0.3 and abs(np.angle(shift)) > 1 else 0
-    return make_line(np.floor(sixteenths - offset + 0.501), song.notes["pitch"])
+    offset = round(np.angle(shift) * 6 / np.pi) / 12 if abs(shift) > 0.3 and abs(np.angle(shift)) > 1 else 0
+    # The border between steps lies between two ticks of the coarsest usual resolution, 96, so rescaling crosses none.
+    return make_line(np.floor(sixteenths - offset + 25 / 48), song.notes["pitch"])
 
 
 def make_line(step: np.ndarray, pitch: np.ndarray) -> np.ndarray:

@@ -24,7 +24,8 @@ _STATE = ".harmonize"
 _THE_FOLDER_ITSELF = ""
 # These would fail every later file in the same way, so they end the run.
 _FATAL = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG, errno.EIO)
-_Arguments, _Result = ParamSpec("_Arguments"), TypeVar("_Result")
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
 def _explained(

@@ -26,11 +26,16 @@ def _identity(path: str) -> tuple[int, int] | None:
     return status.st_dev, status.st_ino
 
 
+def _is_input_name(name: str) -> bool:
+    return name.endswith(_SUFFIXES) and not name.startswith("._") and not name.endswith(ANNOTATED_SUFFIX)
+
+
 def scan_folder(folder: str, output: str | None = None) -> Iterator[str]:
     """MIDI files at any depth, sorted. A folder that cannot be listed is given too, so that it is reported."""
     visited = {_identity(output)} - {_identity(folder)} if output else set()
     # Links are followed last, so that a folder is known by its real name where it has one.
-    pending, links = [folder], []
+    pending = [folder]
+    links: list[str] = []
     while pending or links:
         current = pending.pop() if pending else links.pop(0)
         identity = _identity(current)
@@ -43,15 +48,13 @@ def scan_folder(folder: str, output: str | None = None) -> Iterator[str]:
         except OSError:
             yield current
             continue
-        folders = []
+        folders: list[str] = []
         for entry in entries:
-            name = entry.name.lower()
             if os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir():
                 (links if entry.is_symlink() else folders).append(entry.path)
-            elif name.endswith(_SUFFIXES) and not name.startswith("._") and not name.endswith(ANNOTATED_SUFFIX):
+            elif _is_input_name(entry.name.lower()) and (os.path.isfile(entry.path) or not os.path.exists(entry.path)):
                 # A pipe or a device would never end; a broken link is reported like any unreadable file.
-                if os.path.isfile(entry.path) or not os.path.exists(entry.path):
-                    yield entry.path
+                yield entry.path
         pending += reversed(folders)
 
 

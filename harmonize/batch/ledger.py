@@ -103,7 +103,8 @@ def _connect(path: str, on_wait: Callable[[], None]) -> sqlite3.Connection:
         db = sqlite3.connect(path, timeout=0)
         try:
             db.executescript(
-                "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = NORMAL; PRAGMA journal_mode = WAL; BEGIN EXCLUSIVE; COMMIT"
+                "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = NORMAL;"
+                "PRAGMA journal_mode = WAL; BEGIN EXCLUSIVE; COMMIT"
             )
             break
         except sqlite3.Error as error:

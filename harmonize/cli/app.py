@@ -14,7 +14,7 @@ from harmonize.errors import HarmonizeError, describe
 from harmonize.reports.text import printable
 from harmonize.version import __version__
 
-_TRAINING_LIBRARIES = ("sklearn", "pandas", "openpyxl", "symusic", "platformdirs")
+_TRAINING_LIBRARIES = ("sklearn", "scipy", "pandas", "openpyxl", "symusic", "platformdirs")
 
 app = typer.Typer(
     no_args_is_help=True,

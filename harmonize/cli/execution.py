@@ -42,9 +42,9 @@ def keep_freed_memory() -> None:
         libc.mallopt(_M_TRIM_THRESHOLD, 256 * 2**20)
 
 
-def _networks(plan: Plan, device: str | None, batch_size: int | None) -> "Networks":
+def load_networks(plan: Plan, device: str | None, batch_size: int | None) -> "Networks":
     keep_freed_memory()
-    # Importing torch makes hundreds of thousands of objects that never die; the collector need not look at them, now or later.
+    # Importing torch makes a great many objects that never die; the collector need not look at them.
     gc.disable()
     try:
         import torch
@@ -58,7 +58,7 @@ def _networks(plan: Plan, device: str | None, batch_size: int | None) -> "Networ
 
 
 def _scorer(plan: Plan, device: str | None, batch_size: int | None) -> Scorer:
-    return _networks(plan, device, batch_size).score
+    return load_networks(plan, device, batch_size).score
 
 
 def choose_executor(
@@ -73,7 +73,7 @@ def choose_executor(
                 "missing_extra", "--ray needs the ray extra: pip install '.[ray]' in a clone of harmonize"
             ) from None
         return Cluster(ray, job, jobs, partial(_scorer, job.plan, device, batch_size), device != "cpu").run, CHUNK_FILES
-    networks = _networks(job.plan, device, batch_size)
+    networks = load_networks(job.plan, device, batch_size)
     count = min(jobs or usable_cores(), files // _FILES_PER_WORKER)
     if count <= 1:
         return partial(job.in_this_process, score=networks.score), CHUNK_FILES

@@ -28,10 +28,9 @@ class Tally:
     def lines(self, seconds: float) -> list[str]:
         status = self._counts["Status"]
         resumed = f" ({status['resumed']:,} done earlier)" if status["resumed"] else ""
+        ends = f"{status['ok']:,} ok, {status['empty']:,} empty, {self.failed:,} failed"
         files = f"{self.total:,} file{'s' * (self.total != 1)}"
-        lines = [
-            f"{files} in {seconds:.1f} s: {status['ok']:,} ok, {status['empty']:,} empty, {self.failed:,} failed{resumed}"
-        ]
+        lines = [f"{files} in {seconds:.1f} s: {ends}{resumed}"]
         for title in ("Keys", "Verdicts", "Warnings", "Failures"):
             if counts := self._counts[title].most_common():
                 listed = counts if title == "Failures" else counts[:_MOST_LISTED]

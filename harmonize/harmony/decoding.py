@@ -1,11 +1,13 @@
 """From the network's scores to stable segments of one chord and one key."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from harmonize.harmony.settings import Decoding
 from harmonize.harmony.vocabulary import CHORDS, KEYS
+from harmonize.theory.key import Key
 
 SEGMENT = np.dtype(
     [("first", "i8"), ("last", "i8"), ("chord", "i8"), ("key", "i8"), ("tonicized", "i8"), ("probability", "f8")]
@@ -16,6 +18,7 @@ _POSSIBLE_CHANGE = -2.0
 _FLOOR = 1e-3
 # Only a chord that somewhere has this share of the best one's probability can be chosen.
 _CONTENDER = 0.4
+_FOREIGN_TONE = 0.1
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,9 @@ def decode(scores: HarmonyScores, decoding: Decoding, key: int | None = None) ->
     """Segments, in frames; a change costs less where the change head expects one. `key` fixes the key."""
     tokens, frames_per_token = scores.change.shape
     token, chord, probability = (scores.chords[name] for name in ("token", "class", "probability"))
+    if key is not None:
+        weighted = probability * _fit_to_key(key)[chord]
+        probability = (weighted / np.bincount(token, weighted)[token]).astype(np.float32)
     top, leader = np.zeros(tokens, np.float32), np.zeros(tokens, np.int64)
     np.maximum.at(top, token, probability)
     leads = probability == top[token]
@@ -75,6 +81,14 @@ def decode(scores: HarmonyScores, decoding: Decoding, key: int | None = None) ->
     segments["probability"] = np.bincount(segment[token], probability * chosen, len(starts)) / np.bincount(segment)
     segments["key"], segments["tonicized"] = _decode_keys(scores.keys, segment, decoding, key)
     return segments
+
+
+@cache
+def _fit_to_key(index: int) -> np.ndarray:
+    """A prior for each chord class, which settles in the key's favour whatever the notes leave open."""
+    key = Key.from_index(index)
+    inside = {tone for tone in range(12) if key.has_pitch_class(tone)} | {(index // 2 - 1) % 12}
+    return np.array([_FOREIGN_TONE ** len(set(chord.pitch_classes) - inside) for chord in CHORDS])
 
 
 def _decode_keys(

@@ -48,7 +48,7 @@ class _NoteSpans:
         start = grid.position(notes["start"])
         # A note played a little early or late belongs to the frame that it aims at.
         self.first = np.minimum(start + 0.4, self.count - 1).astype(np.int64)
-        self.start = np.maximum(np.where(start - self.first < 0.25, self.first, start), self.first)
+        self.start = np.clip(np.where(start - self.first < 0.25, self.first, start), self.first, self.count - 0.25)
         self.end, self.release = (
             np.minimum(np.maximum(grid.position(notes[name]), self.start + 0.25), self.count)
             for name in ("end", "release")

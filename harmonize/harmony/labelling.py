@@ -57,9 +57,9 @@ def label_chords(
         seconds(start).round(4),
         seconds(end).round(4),
     )
-    rows = zip(*(column.tolist() for column in times), strict=True)
     chances = confidence(segments["probability"], decoding).round(3).tolist()
-    labels = tuple(ChordLabel(*row, *name, chance) for row, name, chance in zip(rows, names, chances, strict=True))
+    columns = [*(column.tolist() for column in times), *zip(*names, strict=True), chances]
+    labels = tuple(ChordLabel(*row) for row in zip(*columns, strict=True))
     return _home_key(keys, (segments["last"] - segments["first"]).tolist()), labels
 
 

@@ -161,16 +161,19 @@ class HarmonyTransformer(nn.Module):
         # The constant component is the part of a token that transposing leaves alone.
         change = self.change_head(encoded[0].permute(1, 2, 0))
         embedded = self.decoder_embedding(tokens)
-        decoded = self.decoder(embedded + regionalise(embedded, change.amax(-1)) + encoded, encoded)
+        regions = regionalise(embedded, (change if self.settings.straight_through else change.detach()).amax(-1))
+        decoded = self.decoder(embedded + regions + encoded, encoded)
         return Logits(change.flatten(1), self.chord_head(decoded), self.key_head(decoded))
 
 
 def regionalise(x: Tensor, change_logits: Tensor) -> Tensor:
     """Replace each token by the mean of its region, a region being the tokens between predicted changes."""
     chance = change_logits.float().sigmoid()
-    changes = chance.round() + (chance - chance.detach())  # straight-through rounding
-    region = changes.cumsum(1)
-    together = (1 - (region[:, :, None] - region[:, None, :]).abs()).relu()
+    region = (chance.round().detach() + (chance - chance.detach())).cumsum(1)  # straight-through rounding
+    place = torch.arange(region.shape[1], device=x.device)
+    changes_between = (region[:, :, None] - region[:, None, :]) * (place[:, None] - place).sign()
+    # One or zero either way, but the gradient reaches whichever change would join or part two tokens.
+    together = (1 - changes_between) * (changes_between < 1.5)
     weights = (together / together.sum(1, keepdim=True)).to(x.dtype)
     return torch.bmm(x.flatten(0, 1).transpose(0, 1), weights).transpose(0, 1).reshape(x.shape)
 

@@ -31,6 +31,8 @@ class HarmonySettings:
     positional_attention: bool = True
     encoder_attention: bool = True
     weighted_layers: bool = True
+    # Whether the decoder's loss trains the change head too, through the rounding.
+    straight_through: bool = True
     dropout: float = 0.1
 
     def __post_init__(self) -> None:

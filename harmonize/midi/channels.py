@@ -10,7 +10,7 @@ import numpy as np
 
 from harmonize.midi.events import CONTROL, DEVICE_NAME, ESCAPE, PORT, PROGRAM, SYSEX, Events
 
-_DRUM_CHANNEL = 9
+DRUM_CHANNEL = 9
 _BANK, _DATA_ENTRY, _NRPN_LOW, _NRPN_HIGH, _RPN_LOW, _RPN_HIGH = 0, 6, 98, 99, 100, 101
 _COARSE_TUNING = (0, 2)
 _GM2_DRUM_BANK, _GM2_MELODIC_BANK, _XG_DRUM_BANKS = 120, 121, (126, 127)
@@ -85,7 +85,7 @@ class ChannelSettings:
         self._programs = np.column_stack([lane[chosen], events.tick[chosen], events.first[chosen] & 0x7F])
 
     def is_drum(self, lane: np.ndarray, tick: np.ndarray) -> np.ndarray:
-        return latest(self._drums, lane, tick, lane % 16 == _DRUM_CHANNEL).astype(bool)
+        return latest(self._drums, lane, tick, lane % 16 == DRUM_CHANNEL).astype(bool)
 
     def semitones(self, lane: np.ndarray, tick: np.ndarray) -> np.ndarray:
         return latest(self._tuning, lane, tick, 0) + latest(self._transpose, lane // 16, tick, 0)
@@ -128,7 +128,7 @@ def _read_controllers(events: Events, lane: np.ndarray, changes: _Changes) -> No
             if setting == _GM2_DRUM_BANK or (changes.is_xg and setting in _XG_DRUM_BANKS):
                 drums_by_bank.add(channel)
                 changes.drums.append((channel, tick, True))
-            elif setting == _GM2_MELODIC_BANK or (channel in drums_by_bank and channel % 16 != _DRUM_CHANNEL):
+            elif setting == _GM2_MELODIC_BANK or (channel in drums_by_bank and channel % 16 != DRUM_CHANNEL):
                 changes.drums.append((channel, tick, False))
         elif controller in (_NRPN_LOW, _NRPN_HIGH):
             selected.pop((channel, _RPN_LOW), None)

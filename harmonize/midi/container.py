@@ -17,7 +17,8 @@ _CHUNK_NAME = re.compile(rb"[A-Za-z][A-Za-z0-9 _]{3}")
 # What is left of an end-of-track event that lost its last bytes.
 _CUT_END_OF_TRACK = re.compile(rb"(?:[\x80-\xff]{0,3}[\x00-\x7f](?:\xff\x2f?)?)?")
 _END_OF_TRACK_BYTES = 4
-_LONGEST_JUNK = 2
+_PADDING = b"\0\r\n\x1a "
+_ZERO_FILL = 8
 _ODDITIES = {
     "wrapper": "the MIDI data sat inside a wrapper (RIFF, MacBinary), which the annotated copy leaves out",
     "track_length": "a track's stated length was wrong",
@@ -157,8 +158,8 @@ def _scan_track(scanner: EventScanner, start: int, number: int, is_last: bool) -
     next_track = data.find(b"MTrk", start)
     bound = stated_end if trusted else len(data) if next_track < 0 else next_track
     end, stop = scanner.scan(start, bound)
-    if stop is not Stop.END_OF_TRACK and not trusted and stated_end < bound <= stated_end + _LONGEST_JUNK:
-        # A track with no end-of-track event, then a line ending or a pad byte.
+    if stop is not Stop.END_OF_TRACK and stated_end < bound and not data[stated_end:bound].strip(_PADDING):
+        # A track with no end-of-track event, then a line ending or padding.
         scanner.forget_from(start)
         bound = stated_end
         end, stop = scanner.scan(start, bound)
@@ -176,6 +177,8 @@ def _scan_track(scanner: EventScanner, start: int, number: int, is_last: bool) -
     missing = stated_end - len(data) if bound == len(data) else 0
     if missing > _END_OF_TRACK_BYTES or (missing > 0 and not is_last):
         raise _cut_short(number)
+    if data.endswith(bytes(_ZERO_FILL), start, bound):
+        raise HarmonizeError("corrupt", f"track {number} ends in zeros, as an unfinished download does; music is lost")
     if not _CUT_END_OF_TRACK.fullmatch(data, end, bound):
         if bound == len(data) and stop is Stop.INSIDE_EVENT:
             raise _cut_short(number)

@@ -71,7 +71,13 @@ def pair_notes(key: np.ndarray, tick: np.ndarray, is_on: np.ndarray) -> tuple[np
 
 
 def stop_notes(
-    events: Events, event_lane: np.ndarray, lane: np.ndarray, start: np.ndarray, end: np.ndarray, quarter: int
+    events: Events,
+    event_lane: np.ndarray,
+    lane: np.ndarray,
+    start: np.ndarray,
+    end: np.ndarray,
+    quarter: int,
+    last_tick: int,
 ) -> tuple[np.ndarray, int]:
     """Ends with all-notes-off applied and hanging notes closed, and how many hung."""
     silences = (events.kind == CONTROL) & (
@@ -81,11 +87,11 @@ def stop_notes(
     if not silences.any() and not hangs.any():
         return end, 0
     silenced = Moments.of(event_lane[silences], events.tick[silences]).after(lane, start)
-    # A channel that is silenced for good only at its very end says nothing about a note long before.
     next_onset = Moments.of(lane, start).after(lane, start + quarter // 8)
     end = np.where(hangs, silenced, np.minimum(end, silenced))
+    # A channel that is silenced only at the very end says nothing about a note long before.
     hangs &= silenced > np.minimum(start + _LONGEST_HANGING * quarter, next_onset + 4 * quarter)
-    file_end = np.maximum(events.track_end_ticks.max(), start + quarter)
+    file_end = np.maximum(last_tick, start + quarter)
     guess = np.minimum(np.minimum(next_onset, file_end), start + _LONGEST_HANGING * quarter)
     return np.where(hangs, guess, end), int(hangs.sum())
 

@@ -134,7 +134,7 @@ class EventScanner:
         first_data = mark + explicit
         first, second = raw[1:][first_data], raw[2:][first_data]
         sounding = is_channel & (status & 0xF0 == NOTE_ON) & (second > 0)
-        limits.check(np.count_nonzero(sounding), limits.MAX_NOTES, "notes")
+        limits.check(int(np.count_nonzero(sounding)), limits.MAX_NOTES, "notes")
 
         edges = np.append(np.searchsorted(start, track_starts), len(start))
         elapsed = np.concatenate([[0], np.cumsum(self._deltas(raw, start, mark))])

@@ -8,7 +8,7 @@ import numpy as np
 from mido.midifiles.meta import encode_variable_int
 
 from harmonize.analysis import ChordLabel
-from harmonize.midi.channels import track_ports
+from harmonize.midi.channels import DRUM_CHANNEL, track_ports
 from harmonize.midi.container import LABEL_TRACK_NAME
 from harmonize.midi.events import NOTE_ON
 from harmonize.midi.splice import END_OF_TRACK, splice
@@ -21,11 +21,24 @@ from harmonize.theory.pitch import parse_note, pitch_class
 
 _EIGHTH = 0.5
 _LONGEST_DELTA = 2**28 - 1
-_DRUM_CHANNEL = 9
 _BASS_OCTAVE, _CHORD_FLOOR, _VELOCITY = 36, 55, 72
 # Yamaha XF: chord types by our symbol's suffix, and note letters in the order of their codes from 1.
 _XF_CHORD = (0x43, 0x7B, 0x01)
-_XF_TYPES = {"": 0, "maj7": 2, "aug": 7, "m": 8, "m7": 10, "m7b5": 11, "dim": 17, "dim7": 18, "7": 19, "7(no5)": 19, "7b5": 21, "sus4": 32, "sus2": 33}  # fmt: skip
+_XF_TYPES = {
+    "": 0,
+    "maj7": 2,
+    "aug": 7,
+    "m": 8,
+    "m7": 10,
+    "m7b5": 11,
+    "dim": 17,
+    "dim7": 18,
+    "7": 19,
+    "7(no5)": 19,
+    "7b5": 21,
+    "sus4": 32,
+    "sus2": 33,
+}
 _XF_LETTERS, _XF_NATURAL, _XF_NONE = "CDEFGAB", 3, 127
 
 
@@ -70,7 +83,7 @@ def _label_ticks(piece: Piece) -> list[int]:
 def _block_chords(piece: Piece) -> Iterator[tuple[int, bytes]]:
     events = piece.midi.events
     theirs = ~np.isin(events.track, label_tracks(piece.midi))
-    playing = {_DRUM_CHANNEL, *np.unique(events.channel[theirs & (events.kind == NOTE_ON)]).tolist()}
+    playing = {DRUM_CHANNEL, *np.unique(events.channel[theirs & (events.kind == NOTE_ON)]).tolist()}
     touched = set(np.unique(events.channel[theirs]).tolist())
     channel = min(set(range(16)) - playing, key=lambda free: (free in touched, free), default=None)
     if channel is None:  # Every channel plays: move to a port of our own.

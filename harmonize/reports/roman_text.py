@@ -1,5 +1,6 @@
 """RomanText (Tymoczko et al. 2019), as music21 reads it."""
 
+import itertools
 import os
 from fractions import Fraction
 
@@ -33,9 +34,7 @@ def _bar_lines(piece: Piece) -> list[str]:
     song, bars, chords = piece.song, piece.song.bars, piece.chords
     first_bar, beats = int(bars.number[0]), bars.beats
     events = [(chord.start_tick, chord.key, chord.roman) for chord in chords]
-    silences = [
-        before.end_tick for before, after in zip(chords, chords[1:], strict=False) if before.end_tick < after.start_tick
-    ]
+    silences = [before.end_tick for before, after in itertools.pairwise(chords) if before.end_tick < after.start_tick]
     events = sorted([*events, *((tick, "", _NO_CHORD) for tick in silences)])
 
     # Beats are written to the nearest sixteenth or triplet, which is what the format can express.

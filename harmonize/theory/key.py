@@ -1,7 +1,7 @@
 """Major and minor keys."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from harmonize.theory.pitch import nearest_spelling, note_name, parse_note, pitch_class
 
@@ -10,7 +10,8 @@ _ACCIDENTALS = {"sharp": "#", "flat": "b"}
 _MOST_ACCIDENTALS = 7
 
 
-class Key(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Key:
     tonic: int  # on the line of fifths
     minor: bool
 

@@ -51,7 +51,7 @@ def locate(files: list[Upstream], data: Path | None) -> Path:
         ].append(file)
     with progress_bar("Downloading", len(by_address)) as advance, ThreadPoolExecutor(_CONNECTIONS) as pool:
         # An error ends the iteration, which cancels the downloads that have not begun.
-        for _ in pool.map(lambda entry: _fetch(*entry, root), by_address.items()):
+        for _ in pool.map(lambda address: _fetch(address, by_address[address], root), by_address):
             advance()
     return root
 

@@ -66,6 +66,11 @@ class Run:
     steps: dict[str, int] = field(default_factory=dict)
     stopped_early: bool = False
 
+    @property
+    def state_path(self) -> Path:
+        """`hf upload` passes over `.cache/huggingface`, so the saved state is never published."""
+        return self.out / ".cache" / "huggingface" / f"{self.recipe.values['task']}.state"
+
     def record(self, data_versions: dict[str, str], validation: dict[str, Any]) -> dict[str, Any]:
         """What a checkpoint says about its own training."""
         return {
@@ -91,7 +96,7 @@ def fit(
     """Train until the schedule or the run's time ends. `tables` are the recipe's that this stage depends on."""
     optimizers = _optimizers(model, schedule)
     identity = {"seed": run.seed, **{table: run.recipe.values[table] for table in tables}}
-    state = _State(run.out / ".cache" / f"{stage}.state", model, optimizers, identity)
+    state = _State(run.state_path, model, optimizers, identity)
     if run.resume and state.path.exists():
         state.load()
     saved_at = time.monotonic()
@@ -126,6 +131,7 @@ def fit(
     if interrupts:
         raise KeyboardInterrupt
     model.eval()
+    run.seconds_left = deadline - time.monotonic()
     run.curves += state.curve
     run.steps[stage] = state.step
     run.stopped_early |= state.step < schedule.steps
@@ -144,7 +150,8 @@ def _deferred_interrupt() -> Iterator[list[int]]:
 
 
 def _optimizers(model: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
-    hidden, rest = [], []
+    hidden: list[Tensor] = []
+    rest: list[Tensor] = []
     for name, parameter in model.named_parameters():
         is_hidden = name.endswith("weight") and parameter.dim() > 1 and "head" not in name and "table" not in name
         (hidden if is_hidden and schedule.optimizer == "muon" else rest).append(parameter)

@@ -6,6 +6,7 @@ from harmonize.bundle import bundled
 from harmonize.errors import HarmonizeError
 from harmonize.progress import log
 from harmonize.training.loop import Run
+from harmonize.training.model_card import write_model_card
 
 
 def execute(run: Run, force: bool) -> None:
@@ -26,8 +27,6 @@ def execute(run: Run, force: bool) -> None:
         if not ours.exists() and shipped.exists():
             write_atomically(ours, shipped.read_bytes())
             log(f"Copied the bundled {kind} model beside it, so that the folder is complete")
-    from harmonize.training.model_card import write_model_card
-
     write_model_card(run.out)
     if run.stopped_early:
         log("Stopped at the time limit; run again with --resume to finish")
@@ -36,4 +35,4 @@ def execute(run: Run, force: bool) -> None:
 def _holds_earlier_run(run: Run, task: str) -> bool:
     ours, shipped = (folder / checkpoints.file_name(task) for folder in (run.out, bundled("weights")))
     is_copy = ours.exists() and shipped.exists() and ours != shipped and ours.read_bytes() == shipped.read_bytes()
-    return (ours.exists() and not is_copy) or (run.out / ".cache" / f"{task}.state").exists()
+    return (ours.exists() and not is_copy) or run.state_path.exists()

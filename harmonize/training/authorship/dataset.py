@@ -1,6 +1,5 @@
 """The pieces that an authorship recipe learns from."""
 
-import csv
 import hashlib
 import zlib
 from collections import Counter
@@ -12,7 +11,6 @@ import numpy as np
 
 from harmonize.authorship.evidence import FEWEST_ONSETS
 from harmonize.authorship.line import onset_count, read_line
-from harmonize.bundle import bundled
 from harmonize.midi.song import NOTE, Song
 from harmonize.midi.timeline import Timeline
 from harmonize.progress import tracked
@@ -20,6 +18,7 @@ from harmonize.training.authorship.groups import find_groups
 from harmonize.training.authorship.importers import read_songs
 from harmonize.training.cache import Record, cached
 from harmonize.training.downloads import Upstream, locate
+from harmonize.training.lists import read_list
 
 _MOST_NOTES = 6000
 _MOST_TUNES = 1000
@@ -62,14 +61,9 @@ def load(folder: Path | None) -> tuple[list[Piece], dict[str, str]]:
     ], versions
 
 
-def _read_list(name: str) -> list[dict[str, str]]:
-    with (bundled("train") / name).open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
-
-
 def _listed_files(folder: Path | None) -> tuple[list[tuple[Path, str, dict[str, Any]]], dict[str, str]]:
-    sources = {row["source"]: row for row in _read_list("authorship-sources.csv")}
-    rows = [row for row in _read_list("authorship-files.csv") if row["split"] != "test"]
+    sources = {row["source"]: row for row in read_list("authorship-sources.csv")}
+    rows = [row for row in read_list("authorship-files.csv") if row["split"] != "test"]
     upstream = [
         Upstream(f"authorship/{row['local_path']}", row["repo"], row["commit"], row["upstream_path"]) for row in rows
     ]
@@ -115,3 +109,10 @@ def source_weights(pieces: list[Piece]) -> np.ndarray:
     """A weight for each piece under which a source counts as the root of its size, up to a ceiling."""
     sizes = Counter(piece.source for piece in pieces)
     return np.array([min(sizes[piece.source], 400) ** 0.5 / sizes[piece.source] for piece in pieces])
+
+
+def sample(pieces: list[Piece], per_source: int, rng: np.random.Generator) -> list[Piece]:
+    by_source: dict[str, list[Piece]] = {}
+    for index in rng.permutation(len(pieces)):
+        by_source.setdefault(pieces[index].source, []).append(pieces[index])
+    return [piece for found in by_source.values() for piece in found[:per_source]]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
@@ -15,33 +15,41 @@ from harmonize.authorship.tokens import note_tokens
 from harmonize.midi.song import Song, make_notes
 from harmonize.midi.timeline import Timeline
 from harmonize.progress import tracked
-from harmonize.training.authorship import variants
 from harmonize.training.authorship.dataset import Piece
 from harmonize.training.authorship.language import generate
+from harmonize.training.authorship.lead_sheets import with_block_chords
 from harmonize.training.authorship.negatives import MAKERS
+from harmonize.training.harmony.augmenting import roughen
 
 HOME_MADE = "home-made"
 WHOLE, EIGHT_BARS, HUMANISED, EXCERPT = VIEWS = range(4)
 _PROMPT_NOTES, _SAMPLED_NOTES, _CHUNK = 16, 768, 64
+# The standard deviation of humanised onsets, in quarter notes.
+_SCATTER = (0.02, 0.042)
+_ACCOMPANIED = 0.2
 _TEMPERATURES = (0.6, 1.05)
 
 
-@dataclass(frozen=True)
 class Examples:
-    pieces: list[Piece]
-    inputs: np.ndarray  # (pieces, views, features)
+    def __init__(self, pieces: list[Piece], inputs: np.ndarray) -> None:
+        self.inputs = inputs  # (pieces, views, features)
+        self.source, self.family, self.style, self.human, self.split = (
+            np.array([getattr(piece, name) for piece in pieces])
+            for name in ("source", "family", "style", "human", "split")
+        )
+        self.home_made = np.char.startswith(self.source, HOME_MADE)
+        self.generated = ~self.human & ~self.home_made
 
-    def column(self, name: str) -> np.ndarray:
-        return np.array([getattr(piece, name) for piece in self.pieces])
 
-
-def make_examples(
-    model: MultiplicativeLSTM, pieces: list[Piece], per_source: int, negatives_per_style: int, rng: Generator
-) -> Examples:
-    by_source, by_style = defaultdict(list), defaultdict(list)
-    for index in rng.permutation(len(pieces)):
-        by_source[pieces[index].source].append(pieces[index])
-    chosen = [piece for found in by_source.values() for piece in found[:per_source]]
+def make_examples(model: MultiplicativeLSTM, pieces: list[Piece], negatives_per_style: int, rng: Generator) -> Examples:
+    # In the corpus only generators put chords under a melody, and a lead sheet must not count against anyone.
+    chosen = [
+        replace(piece, song=with_block_chords(piece.song, rng))
+        if piece.is_melody and rng.random() < _ACCOMPANIED
+        else piece
+        for piece in pieces
+    ]
+    by_style = defaultdict(list)
     for piece in chosen:
         if piece.human:
             by_style[piece.style].append(piece)
@@ -66,6 +74,11 @@ def make_examples(
     return Examples(chosen, np.reshape(inputs, (len(chosen), len(VIEWS), -1)))
 
 
+def eight_bars(song: Song) -> Song:
+    quarters = song.timeline.quarters(song.notes["start"])
+    return replace(song, notes=song.notes[quarters < quarters[0] + 32])
+
+
 def _views(song: Song, rng: Generator) -> list[np.ndarray]:
     """Lines in the order of VIEWS; a cut that leaves too little to judge gives the whole line again."""
     whole = read_line(song)
@@ -74,8 +87,8 @@ def _views(song: Song, rng: Generator) -> list[np.ndarray]:
     part = whole[(whole["step"] >= first) & (whole["step"] < first + length)]
     lines = [
         whole,
-        read_line(variants.eight_bars(song, rng)),
-        read_line(variants.humanised(song, rng)),
+        read_line(eight_bars(song)),
+        read_line(roughen(song, rng.uniform(*_SCATTER), rng)),
         make_line(part["step"], part["pitch"]),
     ]
     return [line if onset_count(line) >= FEWEST_ONSETS else whole for line in lines]

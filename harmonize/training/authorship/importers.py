@@ -56,7 +56,7 @@ def _read_abc(tune: str) -> Iterator[Song]:
     tune = re.sub(r'"[^"\n]*"', '""', tune).replace('=""', "=x").replace('""', "")
     try:
         with _silenced():
-            midi = symusic.Score.from_abc(tune).dumps_midi()
+            midi = symusic.Score.from_abc(tune).dumps_midi()  # type: ignore[attr-defined]
         yield load_song(midi)
     except (RuntimeError, ValueError, HarmonizeError):
         return

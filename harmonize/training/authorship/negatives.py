@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 from numpy.random import Generator
 
-from harmonize.authorship.line import make_line
+from harmonize.authorship.line import PITCHES, make_line
 
 
 def _stitch(line: np.ndarray, firsts: np.ndarray, lasts: np.ndarray, shifts: np.ndarray) -> np.ndarray:
@@ -51,4 +51,23 @@ def misremembered(line: np.ndarray, rng: Generator) -> np.ndarray:
     return _bend(line[rng.random(len(line)) > rng.uniform(0, 0.15)], rng.uniform(0.25, 0.6), rng)
 
 
-MAKERS = {"shuffled bars": shuffled_bars, "Markov chain": markov_chain, "misremembered": misremembered}
+def wandering_tune(line: np.ndarray, rng: Generator) -> np.ndarray:
+    """The accompaniment as it was, under a Markov chain of the notes above it."""
+    is_top = np.diff(line["step"], append=-1) != 0
+    in_tune = is_top & (line["pitch"] >= np.quantile(line["pitch"][is_top], 0.15))
+    if in_tune.sum() < 3:
+        return line[:0]
+    tune, rest = markov_chain(line[in_tune], rng), line[~in_tune]
+    # The chain comes back in a key of its own.
+    own = np.bincount(line["pitch"][in_tune], minlength=PITCHES)
+    shift = np.correlate(own, np.bincount(tune["pitch"], minlength=PITCHES), "full").argmax() - (PITCHES - 1)
+    step = tune["step"] + line["step"][in_tune][1]
+    return make_line(np.append(rest["step"], step), np.append(rest["pitch"], np.maximum(tune["pitch"] + shift, 0)))
+
+
+MAKERS = {
+    "shuffled bars": shuffled_bars,
+    "Markov chain": markov_chain,
+    "misremembered": misremembered,
+    "wandering tune": wandering_tune,
+}

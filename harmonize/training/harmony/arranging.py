@@ -139,15 +139,15 @@ def arrange(song: Song, labels: np.ndarray, rng: Generator) -> tuple[Song, np.nd
     labels = _with_sevenths(labels, rng.uniform(0, 0.9), rng)
     band = Band(labels, song.timeline.ticks_per_beat, rng)
     melody = top_line(song.notes)
-    parts = [melody, band.bass(rng.integers(28, 36), rng.uniform(0, 0.6))]
+    parts = [melody, band.bass(int(rng.integers(28, 36)), rng.uniform(0, 0.6))]
     for part in range(102, 103 + rng.integers(3)):
-        parts.append(band.chords(rng.integers(50, 66), part, rng.random() < 0.5, rng.choice([0, 0, 0.4])))
+        parts.append(band.chords(int(rng.integers(50, 66)), part, rng.random() < 0.5, rng.choice([0, 0, 0.4])))
     if rng.random() < 0.5:
         parts.append(song.notes)
     if rng.random() < 0.4:
-        parts.append(band.arpeggio(rng.integers(52, 72), 110))
+        parts.append(band.arpeggio(int(rng.integers(52, 72)), 110))
     if rng.random() < 0.5:
-        parts.append(band.line(rng.integers(55, 76), 111))
+        parts.append(band.line(int(rng.integers(55, 76)), 111))
     if rng.random() < 0.4:
         doubled = melody.copy()
         doubled["pitch"] += rng.choice([-12, 12])

@@ -1,6 +1,5 @@
 """The pieces that a harmony recipe trains and validates on."""
 
-import csv
 import hashlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,15 +18,11 @@ from harmonize.training.harmony import labelled_folder
 from harmonize.training.harmony.corpora import bps_fh, dilemmadata, pop909, rwc
 from harmonize.training.harmony.pieces import LABEL, Piece
 from harmonize.training.harmony.sampling import HarmonyData
+from harmonize.training.lists import read_list
 
-CORPORA = {
-    "dilemmadata": ("johentsch/dilemmadata", "e32ce537763b5995874bb257ba27bab79ca64e14"),
-    "pop909-cl": ("AndyWeasley2004/POP909-CL-Dataset", "be9094392903c471a930519e1c0bacf8b6be5d62"),
-    "pop909": ("music-x-lab/POP909-Dataset", "d83e6edba6872a704f5d3b8b32f5cb540088dae6"),
-    "rwc-pop": ("rwc-music/rwc-annotations", "c2ea54214503c280db901f1e2c110c44ceefd623"),
-    "bps-fh": ("Tsung-Ping/functional-harmony", "8351e9e947c09e86bbf365266a555bf1e582c46c"),
-}
+CORPORA = {row["corpus"]: (row["repo"], row["commit"]) for row in read_list("harmony-sources.csv")}
 _LAYOUT = {"notes": NOTE, "labels": LABEL}
+_SPLITS = "harmony-splits.csv"
 _SONATAS = range(1, 33)
 _VALIDATION_SONATAS = 3
 
@@ -68,9 +63,7 @@ def _files_of(corpus: str, path: str) -> Iterator[Upstream]:
 
 def load_mixed(data: Path | None) -> list[Piece]:
     """The training and validation pieces of the split list. Test pieces are never opened."""
-    splits = bundled("train") / "harmony-splits.csv"
-    with splits.open(encoding="utf-8", newline="") as file:
-        rows = [(row["corpus"], row["path"], row["split"]) for row in csv.DictReader(file) if row["split"] != "test"]
+    rows = [(row["corpus"], row["path"], row["split"]) for row in read_list(_SPLITS) if row["split"] != "test"]
     files = [file for corpus, path, _ in rows for file in _files_of(corpus, path)]
     root = locate(files, data)
 
@@ -89,7 +82,12 @@ def load_mixed(data: Path | None) -> list[Piece]:
                     records.append(_record(name, "performed", split, *performed))
         return records
 
-    return list(map(_piece, cached("harmony", [splits, *(root / file.local for file in files)], _LAYOUT, prepare)))
+    return list(
+        map(
+            _piece,
+            cached("harmony", [bundled("train") / _SPLITS, *(root / file.local for file in files)], _LAYOUT, prepare),
+        )
+    )
 
 
 def load_bps_fh(data: Path | None, fold: int) -> list[Piece]:

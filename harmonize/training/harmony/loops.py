@@ -56,7 +56,8 @@ def _progression(minor: bool, rng: Generator) -> list[tuple[int, str, int]]:
     with_seventh = {
         name: rng.random() < max(sevenths, 0.25 * name.startswith("V/") + 0.25 * (name == "V")) for name in walk
     }
-    return [(degrees[name][0], degrees[name][1 + with_seventh[name]], degrees[name][3]) for name in walk]
+    steps = [(with_seventh[name], *degrees[name][:4]) for name in walk]
+    return [(root, seventh if full else triad, tonicized) for full, root, triad, seventh, tonicized in steps]
 
 
 def _blues(rng: Generator) -> list[tuple[int, str, int]]:

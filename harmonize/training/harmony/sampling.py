@@ -37,6 +37,8 @@ class HarmonyData:
     def __post_init__(self) -> None:
         if self.fold > 3:
             raise ValueError("fold must be 0, 1, 2 or 3")
+        if not all(isinstance(share, int | float) and share >= 0 for share in self.mix.values()):
+            raise ValueError("mix must give each style a number from 0 up")
 
 
 class Batch(NamedTuple):

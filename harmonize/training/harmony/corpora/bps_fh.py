@@ -11,7 +11,18 @@ from harmonize.midi.timeline import Timeline
 from harmonize.theory.pitch import parse_note
 from harmonize.training.harmony.pieces import RESOLUTION, make_labels
 
-_KINDS = {"M": "maj", "m": "min", "a": "aug", "d": "dim", "M7": "maj7", "m7": "min7", "D7": "7", "d7": "dim7", "h7": "hdim7", "a6": "Ger"}  # fmt: skip
+_KINDS = {
+    "M": "maj",
+    "m": "min",
+    "a": "aug",
+    "d": "dim",
+    "M7": "maj7",
+    "m7": "min7",
+    "D7": "7",
+    "d7": "dim7",
+    "h7": "hdim7",
+    "a6": "Ger",
+}
 _ACCIDENTALS = str.maketrans("+-", "#b")
 _FUNCTION_CLASSES = {function: index for index, function in enumerate(FUNCTIONS)}
 

@@ -1,0 +1,108 @@
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harmonize.devices import in_batches
+from harmonize.harmony.cyclic import block_weights, weight_blocks
+from harmonize.harmony.decoding import best_path
+from harmonize.harmony.frames import PITCH_CLASS_FEATURES, frame_song
+from harmonize.harmony.inference import score_harmony, window_starts
+from harmonize.harmony.model import HarmonyTransformer, regionalise
+from harmonize.harmony.settings import HarmonySettings
+from harmonize.midi.song import load_song
+from tests.builders import CLEAN, QUIRKS
+
+PAPER = HarmonySettings(channels=16, attention_channels=8, hidden_channels=8, window_frames=32, dropout=0)
+SHARED = replace(PAPER, inputs="pitch_classes", vocabulary="absolute", share_transpositions=True, frames_per_token=2)
+
+
+def test_transposing_the_input_rotates_the_output():
+    torch.manual_seed(0)
+    model, frames = HarmonyTransformer(SHARED), torch.rand(2, 12, PITCH_CLASS_FEATURES, 32)
+    before, after = model(frames.flatten(1, 2)), model(frames.roll(5, 1).flatten(1, 2))
+    assert torch.allclose(after.change, before.change, atol=1e-4)
+    for moved, original in zip(after[1:], before[1:], strict=True):
+        assert torch.allclose(moved, original.roll(5 * len(original) // 12, 0), atol=1e-4)
+        assert not torch.allclose(moved, original, atol=1e-2)
+
+
+def test_every_part_of_the_paper_model_learns():
+    model = HarmonyTransformer(PAPER)
+    logits = model(torch.rand(2, 88, 32))
+    assert (len(logits.key), len(logits.chord)) == (42, 5040)
+    # The change head is reached through regionalisation alone.
+    (logits.chord.square().mean() + logits.key.square().mean()).backward()
+    assert [name for name, parameter in model.named_parameters() if not parameter.grad.any()] == []
+
+
+def test_regions_are_averaged_between_changes():
+    values = torch.tensor([1.0, 3, 10, 20, 30]).view(1, 1, 1, 5)
+    assert regionalise(values, torch.tensor([[-9.0, -9, 9, -9, -9]])).flatten().tolist() == pytest.approx(
+        [2, 2, 20, 20, 20]
+    )
+
+
+def test_blocks_and_weights_are_inverses():
+    weight = torch.randn(12, 3, 5)
+    assert torch.equal(block_weights(weight_blocks(weight), weight.shape), weight)
+
+
+@given(st.integers(1, 5000))
+def test_windows_cover_the_piece_and_overlap(tokens):
+    starts = window_starts(tokens, 128)
+    assert (starts[0], starts[-1]) == (0, max(tokens - 128, 0))
+    assert all(0 < right - left <= 112 for left, right in itertools.pairwise(starts))
+
+
+@given(st.integers(0, 10**6))
+def test_the_best_path_beats_every_other(seed):
+    rng = np.random.default_rng(seed)
+    scores, costs = rng.normal(size=(5, 3)), rng.uniform(0, 2, 5)
+
+    def total(path):
+        return scores[range(5), path].sum() - (costs[1:] * (np.diff(path) != 0)).sum()
+
+    assert total(best_path(scores, costs)) == pytest.approx(max(map(total, itertools.product(range(3), repeat=5))))
+
+
+def test_scores_do_not_depend_on_batch_mates():
+    model, rng = HarmonyTransformer(SHARED).eval(), np.random.default_rng(0)
+    pieces = [rng.random((12 * PITCH_CLASS_FEATURES, frames), np.float32) for frames in (7, 101, 32)]
+    for piece, together in zip(pieces, score_harmony(model, pieces, 3), strict=True):
+        [alone] = score_harmony(model, [piece], 1)
+        assert len(alone.change) == (piece.shape[1] + 1) // 2
+        assert together.change == pytest.approx(alone.change, abs=1e-4)
+        assert np.bincount(together.keys["token"], together.keys["probability"]) == pytest.approx(
+            np.bincount(alone.keys["token"], alone.keys["probability"]), abs=5e-3
+        )
+
+
+def test_the_batch_shrinks_when_memory_runs_out():
+    def run(batch):
+        if len(batch) > 2:
+            raise torch.OutOfMemoryError
+        return batch.tolist()
+
+    batches = in_batches(torch.nn.Linear(1, 1), range(7), 8, lambda items: [np.array(items)], run)
+    assert list(itertools.chain(*batches)) == list(range(7))
+
+
+@pytest.mark.parametrize(
+    ("path", "on_grid"), [(CLEAN, True), (QUIRKS / "humanised.mid", True), (QUIRKS / "off_grid.mid", False)]
+)
+def test_files_off_the_grid_are_framed_by_time(path, on_grid):
+    assert (frame_song(load_song(path.read_bytes()), "pitch_classes").grid.accents is not None) == on_grid
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+def test_cuda_agrees_with_the_cpu(analyzer):
+    from harmonize import Analyzer
+
+    on_cpu, on_cuda = analyzer.analyze(CLEAN), Analyzer("cuda").analyze(CLEAN)
+    assert [chord.roman for chord in on_cuda.chords] == [chord.roman for chord in on_cpu.chords]
+    assert on_cuda.authorship.p_human == pytest.approx(on_cpu.authorship.p_human, abs=0.01)

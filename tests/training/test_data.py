@@ -1,0 +1,106 @@
+"""Downloads, importers and augmentation."""
+
+import io
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from harmonize import HarmonizeError
+from harmonize.harmony.vocabulary import CHORDS, UNKNOWN
+from harmonize.theory.chord import Chord
+from harmonize.training.authorship.importers import read_songs
+from harmonize.training.downloads import Upstream, locate
+from harmonize.training.harmony import augmenting
+from harmonize.training.harmony.arranging import arrange
+from harmonize.training.harmony.corpora import dilemmadata, pop909, rwc
+from harmonize.training.harmony.loops import make_loop
+from harmonize.training.harmony.pieces import labels_at
+from tests.builders import block_chords, meta, midi_file, note_events, notes_of
+from tests.servers import serving
+
+
+def test_downloads_fetch_listed_files_once_and_unpack_only_listed_members(monkeypatch, tmp_path):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as members:
+        for name in ("in/one.mid", "two.mid", "../../escape.mid"):
+            members.writestr(name, name)
+    served = {"/a/b/c0/x%20y%21.mid": b"plain", "/a/b/c0/all.zip": archive.getvalue()}
+    files = [
+        Upstream(f"set/{name}", "a/b", "c0", path)
+        for name, path in (("x", "x y!.mid"), ("1", "all.zip!in/one.mid"), ("2", "all.zip!two.mid"))
+    ]
+    with serving(lambda path: (200, {}, served[path]) if path in served else (404, {}, b"")) as (address, asked):
+        monkeypatch.setenv("HARMONIZE_CORPUS_MIRROR", address)
+        root = locate(files, None)
+        assert locate(files, None) == root
+        assert sorted(asked) == sorted(served)
+        with pytest.raises(HarmonizeError, match=r"cannot download .*gone\.mid.*404.*--data"):
+            locate([Upstream("set/gone", "a/b", "c0", "gone.mid")], None)
+    assert {path.name: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == {
+        "x": b"plain",
+        "1": b"in/one.mid",
+        "2": b"two.mid",
+    }
+
+
+def test_dlc_six_fours_get_the_tonic_root_and_ties_are_joined():
+    head = "onset_div duration_div duration pitch is_note_onset beat_float ts_beats ts_beat_type valid_chord_label"
+    head += " a_localKey localkey_is_minor a_tonicizedKey a_root a_bass a_simpleNumeral changes a_quality"
+    rows = [
+        "0 2 1/4 56 True 3 3 4 True C True G F# Ab Ger7 - German_augmented_sixth_chord",
+        "2 2 1/4 55 True 1 3 4 True C True C G G Cad 64 major_triad",
+        "4 0 0 70 True 2 3 4 True C True C G G V7 - dominant_seventh_chord",
+        "4 2 1/4 55 False 2 3 4 True C True C G G V7 - dominant_seventh_chord",
+    ]
+    Path("a.tsv").write_text(
+        "\n".join([head.replace(" ", "\t"), *(row.replace(" ", "\t").replace("_", " ") for row in rows)])
+    )
+    song, labels = dilemmadata.read_piece(Path("a.tsv"))
+    assert notes_of(song) == [(960, 1440, 56), (1440, 2400, 55)]
+    assert [CHORDS[chord] for chord in labels["chord"]] == [Chord(6, "Ger", 8), Chord(0, "min", 7), Chord(7, "7", 7)]
+    assert (labels["key"].tolist(), labels["tonicized"].tolist()) == ([1] * 3, [0] * 3)
+
+
+def test_the_pop_answers_never_reach_the_model():
+    music = [(0, meta(0x59, b"\x01\x01")), *note_events([(0, 3840, 76)])]
+    Path("a.mid").write_bytes(midi_file(music, note_events(block_chords([(52, 55, 59), (54, 57, 62)]), 1)))
+    song, labels = pop909.read_quantised(Path("a.mid"))
+    assert (notes_of(song), song.key_signatures) == ([(0, 3840, 76)], [])
+    assert [(label["key"], CHORDS[label["chord"]]) for label in labels] == [
+        (9, Chord(4, "min", 4)),
+        (9, Chord(2, "maj", 6)),
+    ]
+
+
+def test_rwc_chords_are_reduced_and_keys_masked():
+    midi = Path("rwc/MIDI/P/a.mid")
+    for path, content in (
+        (midi, midi_file(note_events([(0, 9, 60)]))),
+        (rwc.chords_path(midi), b"t_start;t_end;chord\n0;1;N\n1;2;Ab:min9/b3\n"),
+    ):
+        path.parent.mkdir(parents=True)
+        path.write_bytes(content)
+    assert rwc.read_piece(midi)[1].tolist() == [
+        (0, 960, *[UNKNOWN] * 3),
+        (960, 1920, UNKNOWN, UNKNOWN, CHORDS.index(Chord(8, "min7", 11))),
+    ]
+
+
+def test_folk_rnn_text_is_played_with_its_repeats():
+    Path("a.txt").write_text("X:0\n[L:1/8]\n[M:2/4]\n[K:GMaj] |: G 2 F 2 :|\n\nM:2/4\nK:Cmin\nE 4 |\n")
+    songs = read_songs(Path("a.txt"), "folk-rnn token text", 10)
+    assert [song.notes["pitch"].tolist() for song in songs] == [[67, 66, 67, 66], [63]]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_augmented_labels_still_fit_their_notes(seed):
+    rng = np.random.default_rng(seed)
+    song, labels = arrange(*make_loop(rng), rng)
+    song, labels = augmenting.transpose(song, labels, int(rng.integers(-5, 7)), "absolute")
+    song, labels = augmenting.perform(*augmenting.lose_bar_lines(song, labels, rng), 1.3, rng)
+    notes = song.notes
+    under = labels_at(labels, (notes["start"] + notes["end"]) // 2)["chord"]
+    fits = [pitch % 12 in CHORDS[chord].pitch_classes for pitch, chord in zip(notes["pitch"], under, strict=True)]
+    assert np.average(fits, weights=notes["end"] - notes["start"]) > 0.8
