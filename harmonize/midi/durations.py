@@ -121,4 +121,6 @@ def sustain(
     stuck = held & (lifted - pressed > _STUCK_PEDAL * quarter)
     next_onset = onsets.after(lane, np.maximum(start, end - quarter // 8))
     release = np.where(stuck, np.where(next_onset == _NEVER, end, next_onset), np.where(is_late, new_chord, lifted))
-    return np.where(held, np.clip(release, end, end + _LONGEST_SUSTAIN * quarter), end), bool(stuck.any())
+    # A pedal that is simply not lifted after the last chord is not worth a warning.
+    worth_telling = (stuck & (start - pressed > _LONGEST_SUSTAIN * quarter)).any()
+    return np.where(held, np.clip(release, end, end + _LONGEST_SUSTAIN * quarter), end), bool(worth_telling)
