@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import TextIO, TypeVar
 
 from rich.console import Console
 
@@ -13,12 +13,12 @@ Item = TypeVar("Item")
 _REFRESH_SECONDS = 0.1
 
 
-def plain_console(stderr: bool = False) -> Console:
-    """Prints strings as they are, so that a name is never read as markup."""
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+def plain_console(file: TextIO | None = None) -> Console:
+    """Prints strings as they are, by default on stderr, so that a name is never read as markup."""
+    return Console(file=file, stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
-_console = plain_console(stderr=True)
+_console = plain_console()
 
 
 def log(line: str) -> None:

@@ -42,7 +42,9 @@ class Cluster:
         # Every core prepares files, so the actors share the GPUs.
         share = 1 / math.ceil(count / gpus) if gpus else 0
         actor: Any = ray.remote(num_cpus=1, num_gpus=share, max_restarts=-1, max_task_retries=_RETRIES)(_Actor)
-        self._job, self._actors = job, [actor.remote(job, make_scorer) for _ in range(count)]
+        # Held for the whole run: a restarting actor needs its arguments again, and Ray would have freed them.
+        self._arguments = [ray.put(job), ray.put(make_scorer)]
+        self._job, self._actors = job, [actor.remote(*self._arguments) for _ in range(count)]
 
     def run(self, chunks: Iterable[list[Task]]) -> Iterator[list[Outcome]]:
         sent: deque[tuple[Any, list[Task], Any]] = deque()
@@ -56,14 +58,14 @@ class Cluster:
         finally:
             ray.shutdown()
 
-    def _collect(self, actor: Any, tasks: list[Task], result: Any) -> list[Outcome]:
+    def _collect(self, actor: Any, tasks: list[Task], result: Any, is_retry: bool = False) -> list[Outcome]:
+        """A chunk that has used up Ray's retries goes again file by file, so that it costs only the culprit."""
         try:
             return ray.get(result)
-        except ray.exceptions.ActorDiedError as error:  # It restarts without limit, so it never started.
-            raise HarmonizeError(
-                "no_cluster", f"a Ray actor cannot run harmonize: {str(error).strip().splitlines()[-1]}"
-            ) from None
-        except ray.exceptions.RayError:
-            if len(tasks) <= 1:
-                return [self._job.failure(task.source, DIED) for task in tasks]
-            return [outcome for task in tasks for outcome in self._collect(actor, [task], actor.process.remote([task]))]
+        except ray.exceptions.RayError as error:
+            if getattr(error, "actor_init_failed", False):
+                why = str(error).strip().splitlines()[-1]
+                raise HarmonizeError("no_cluster", f"a Ray actor cannot run harmonize: {why}") from None
+            if is_retry:
+                return [self._job.failure(tasks[0].source, DIED)]
+        return [self._collect(actor, [task], actor.process.remote([task]), is_retry=True)[0] for task in tasks]

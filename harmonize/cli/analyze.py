@@ -1,5 +1,6 @@
 """`harmonize analyze`: its options, and what they add up to."""
 
+import contextlib
 import sys
 from collections.abc import Collection
 from enum import StrEnum
@@ -128,9 +129,11 @@ def analyze(
     )
     shows_chart = not (inputs.is_collection or as_json or to_stdout or quiet)
     job = Job(plan, chosen, style, keeps_ledger=writes_files, keeps_piece=shows_chart)
-    executor, chunk_files = choose_executor(job, len(inputs.paths), device, jobs, batch_size, ray)
-    session = Session(inputs, job, folder, as_json, to_stdout, quiet)
-    raise typer.Exit(session.run(executor, chunk_files, resume, force))
+    session = Session(inputs, job, folder, as_json, to_stdout, quiet, sys.stdout)
+    # Only our data may reach stdout, where Ray, for one, would report a lost worker.
+    with contextlib.redirect_stdout(sys.stderr):
+        executor, chunk_files = choose_executor(job, len(inputs.paths), device, jobs, batch_size, ray)
+        raise typer.Exit(session.run(executor, chunk_files, resume, force))
 
 
 def _require(condition: bool, message: str) -> None:

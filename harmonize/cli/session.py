@@ -1,11 +1,11 @@
 """One run of `analyze`, as the user sees it: data on stdout, and everything else on stderr."""
 
 import os
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from typing import TextIO
 
 from harmonize.batch.folder import INDEX, SUMMARY, OutputFolder
 from harmonize.batch.inputs import Inputs
@@ -25,12 +25,13 @@ class Session:
     as_json: bool
     to_stdout: bool
     quiet: bool
+    stdout: TextIO
     tally: Tally = field(default_factory=Tally)
 
     def run(self, execute: Executor, chunk_files: int, resume: bool, force: bool) -> int:
         """The exit status."""
         began = time.monotonic()
-        shows_bar = self.inputs.is_collection and not self.quiet and not (self.as_json and sys.stdout.isatty())
+        shows_bar = self.inputs.is_collection and not self.quiet and not (self.as_json and self.stdout.isatty())
         try:
             with (
                 self._folder(force) as folder,
@@ -87,10 +88,10 @@ class Session:
         if summary.error:
             log(f"error: {summary.file}: {summary.error}")
         if self.as_json or self.to_stdout:
-            sys.stdout.buffer.writelines([outcome.report] if self.as_json else outcome.files.values())
-            sys.stdout.buffer.flush()
+            self.stdout.buffer.writelines([outcome.report] if self.as_json else outcome.files.values())
+            self.stdout.buffer.flush()
         elif outcome.piece:
-            print_piece(outcome.piece, plain_console())
+            print_piece(outcome.piece, plain_console(self.stdout))
             for warning in outcome.piece.analysis.warnings:
                 self._note(f"warning: {warning.message} [{warning.code}]")
             self._note(f"Wrote {', '.join(outcome.piece.analysis.outputs or [os.path.join(self.out or '', SUMMARY)])}")

@@ -14,7 +14,7 @@ from harmonize.harmony import vocabulary
 from harmonize.harmony.decoding import CANDIDATE, LEAST_PROBABILITY, HarmonyScores
 from harmonize.harmony.model import HarmonyTransformer, Logits
 
-_OVERLAP = 1 / 8
+_OVERLAP = 1 / 16
 _NOT_OWN = -1
 
 

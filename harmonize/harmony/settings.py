@@ -71,8 +71,8 @@ class HarmonySettings:
 class Decoding:
     """Costs in nats, and the logistic curve that turns a segment's probability into its confidence."""
 
-    chord_switch: float = 0.0
-    change_weight: float = 0.5
-    key_switch: float = 12.0
+    chord_switch: float = 0.5
+    change_weight: float = 1.0
+    key_switch: float = 20.0
     confidence_slope: float = 1.0
     confidence_offset: float = 0.0

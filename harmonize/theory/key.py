@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from harmonize.theory.pitch import nearest_spelling, note_name, parse_note, pitch_class
 
-_TEXT = re.compile(r"([a-g])[ -]?(#|b|sharp|flat|)[ :-]*(major|minor|maj|min|m|)", re.IGNORECASE)
+_TEXT = re.compile(r"([a-g])[\s-]?(#|b|sharp|flat|)[\s:-]*(major|minor|maj|min|m|)", re.IGNORECASE)
 _ACCIDENTALS = {"sharp": "#", "flat": "b"}
 _MOST_ACCIDENTALS = 7
 

@@ -66,10 +66,9 @@ class Run:
     steps: dict[str, int] = field(default_factory=dict)
     stopped_early: bool = False
 
-    @property
-    def state_path(self) -> Path:
-        """`hf upload` passes over `.cache/huggingface`, so the saved state is never published."""
-        return self.out / ".cache" / "huggingface" / f"{self.recipe.values['task']}.state"
+    def state_path(self, stage: str) -> Path:
+        """`hf upload` passes over `.cache/huggingface`, so saved states are never published."""
+        return self.out / ".cache" / "huggingface" / f"{stage}.state"
 
     def record(self, data_versions: dict[str, str], validation: dict[str, Any]) -> dict[str, Any]:
         """What a checkpoint says about its own training."""
@@ -96,14 +95,14 @@ def fit(
     """Train until the schedule or the run's time ends. `tables` are the recipe's that this stage depends on."""
     optimizers = _optimizers(model, schedule)
     identity = {"seed": run.seed, **{table: run.recipe.values[table] for table in tables}}
-    state = _State(run.state_path, model, optimizers, identity)
+    state = _State(run.state_path(stage), model, optimizers, identity)
     if run.resume and state.path.exists():
         state.load()
     saved_at = time.monotonic()
     deadline = saved_at + run.seconds_left
     with progress_bar(stage, schedule.steps, state.step) as advance, _deferred_interrupt() as interrupts:
         while state.step < schedule.steps and time.monotonic() < deadline and not interrupts:
-            rng = np.random.default_rng([run.seed, state.step])
+            rng = np.random.default_rng([run.seed, sum(run.steps.values()) + state.step])
             torch.manual_seed(int(rng.integers(2**31)))
             model.train()
             with torch.autocast(run.device.type, torch.bfloat16, enabled=has_bfloat16(run.device)):

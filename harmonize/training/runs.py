@@ -16,6 +16,8 @@ def execute(run: Run, force: bool) -> None:
             "output_exists", f"{run.out} holds an earlier run; add --resume to go on or --force to replace it"
         )
     run.out.mkdir(parents=True, exist_ok=True)
+    if not run.resume:
+        run.state_path(f"{task}-finishing").unlink(missing_ok=True)
     if task == "harmony":
         from harmonize.training.harmony.train import train_harmony as train
     else:
@@ -35,4 +37,4 @@ def execute(run: Run, force: bool) -> None:
 def _holds_earlier_run(run: Run, task: str) -> bool:
     ours, shipped = (folder / checkpoints.file_name(task) for folder in (run.out, bundled("weights")))
     is_copy = ours.exists() and shipped.exists() and ours != shipped and ours.read_bytes() == shipped.read_bytes()
-    return (ours.exists() and not is_copy) or run.state_path.exists()
+    return (ours.exists() and not is_copy) or run.state_path(task).exists()

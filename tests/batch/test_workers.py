@@ -1,4 +1,6 @@
+import json
 import os
+import secrets
 import shutil
 import signal
 import subprocess
@@ -51,6 +53,8 @@ def ray_head(monkeypatch):
         pytest.skip("needs Linux network namespaces and iproute2")
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Keeps every part of Ray on loopback.
+    monkeypatch.setenv("RAY_AUTH_MODE", "token")
+    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
     monkeypatch.setenv("PYTHONUNBUFFERED", "1")
     # Ray's socket paths must be short, which pytest's folders are not.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -83,5 +87,6 @@ def test_ray_gives_the_local_results_even_when_a_worker_is_killed(cli, spawn, ra
     first = process.stdout.readline()
     actors = [pid for pid in descendants(ray_head) if b"_Actor" in Path(f"/proc/{pid}/cmdline").read_bytes()]
     os.kill(actors[0], signal.SIGKILL)
-    assert first + process.stdout.read() == cli("analyze", "in", "--json", "-j", "1").data
+    reports = [json.loads(line) for line in [first, *process.stdout]]
+    assert reports == cli("analyze", "in", "--json", "-j", "1").reports, process.stderr.read()[-900:]
     assert process.wait() == 1

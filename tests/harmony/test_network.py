@@ -56,7 +56,7 @@ def test_blocks_and_weights_are_inverses():
 def test_windows_cover_the_piece_and_overlap(tokens):
     starts = window_starts(tokens, 128)
     assert (starts[0], starts[-1]) == (0, max(tokens - 128, 0))
-    assert all(0 < right - left <= 112 for left, right in itertools.pairwise(starts))
+    assert all(0 < right - left <= 120 for left, right in itertools.pairwise(starts))
 
 
 @given(st.integers(0, 10**6))

@@ -48,7 +48,7 @@ def train_language_model(
 
     fit(
         run,
-        "language",
+        "authorship",
         model,
         schedule,
         lambda _, rng: mean_surprise(*training.draw(schedule.batch, rng)),

@@ -66,15 +66,15 @@ def _blues(rng: Generator) -> list[tuple[int, str, int]]:
     return [(int(root), kind, 0) for root in roots]
 
 
-def make_loop(rng: Generator) -> tuple[Song, np.ndarray]:
-    is_blues = rng.random() < 0.15
+def make_loop(rng: Generator, least_bars: int = 0) -> tuple[Song, np.ndarray]:
+    is_blues = rng.random() < (0.4 if least_bars else 0.15)
     minor = not is_blues and rng.random() < 0.4
     chords = _blues(rng) if is_blues else _progression(minor, rng)
     inverted = rng.choice([0, 0, 0, 0.35])
     basses = [root + INTERVALS[kind][rng.choice([1, 1, 2]) * (rng.random() < inverted)] for root, kind, _ in chords]
     beats = rng.choice([4, 4, 4, 4, 4, 3])
     length = RESOLUTION * (beats if is_blues or beats == 3 else rng.choice([4, 4, 4, 2, 2, 8]))
-    bars = list(zip(chords, basses, strict=True)) * rng.choice([1, 1, 1, 2, 2, 4])
+    bars = list(zip(chords, basses, strict=True)) * max(rng.choice([1, 1, 1, 2, 2, 4]), least_bars // len(chords))
     labels = make_labels(
         (bar * length, (bar + 1) * length, int(minor), tonicized, chord_class(root, kind, bass))
         for bar, ((root, kind, tonicized), bass) in enumerate(bars)

@@ -23,6 +23,15 @@ from harmonize.training.loop import Run, Schedule, fit
 _TABLES = ("model", "data", "loss", "training")
 
 
+@dataclasses.dataclass(frozen=True)
+class Finishing:
+    """A short second stage, at a lower rate and with a mix of its own."""
+
+    step_share: float = 0.0
+    rate_share: float = 0.15
+    mix: dict[str, float] = dataclasses.field(default_factory=dict)
+
+
 def train_harmony(run: Run) -> checkpoints.Checkpoint:
     recipe = run.recipe
     data = recipe.section("data", HarmonyData)
@@ -31,7 +40,8 @@ def train_harmony(run: Run) -> checkpoints.Checkpoint:
         recipe.values["model"] = origin.config["model"]
     settings = recipe.section("model", HarmonySettings)
     loss_settings, schedule = recipe.section("loss", LossSettings), recipe.section("training", Schedule)
-    recipe.check_all_used(*_TABLES)
+    finishing = recipe.section("finishing", Finishing)
+    recipe.check_all_used(*_TABLES, "finishing")
     pieces, versions = dataset.load(data, settings, run.data)
     split = {name: [piece for piece in pieces if piece.split == name] for name in ("train", "validation", "test")}
 
@@ -41,27 +51,33 @@ def train_harmony(run: Run) -> checkpoints.Checkpoint:
         model.load_state_dict({name: torch.from_numpy(tensor) for name, tensor in origin.tensors.items()})
         versions["started from"] = origin.id
     model.to(run.device)
-    sampler = Sampler(split["train"], data, settings)
     loss = HarmonyLoss(loss_settings, _chord_counts(split["train"], settings.chord_classes), run.device)
 
-    def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
-        frames, change, chord, key, tonicized = (
-            torch.from_numpy(part).to(run.device) for part in sampler.batch(schedule.batch, rng)
-        )
-        return loss(model(frames), change, chord, key, tonicized, step / schedule.steps)
+    validation = None if settings.vocabulary == "functions" else Validation(model, split["validation"])
+    validate = validation.headline if validation else partial(paper_figures, model, split["validation"])
+
+    def train_stage(name: str, stage: Schedule, mix: dict[str, float], tables: tuple[str, ...]) -> None:
+        sampler = Sampler(split["train"], dataclasses.replace(data, mix=mix), settings)
+
+        def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
+            frames, change, chord, key, tonicized = (
+                torch.from_numpy(part).to(run.device) for part in sampler.batch(stage.batch, rng)
+            )
+            return loss(model(frames), change, chord, key, tonicized, step / stage.steps)
+
+        fit(run, name, model, stage, batch_loss, validate, tables)
+
+    train_stage("harmony", schedule, data.mix, _TABLES)
+    if (steps := round(schedule.steps * finishing.step_share)) and not run.stopped_early:
+        rate = schedule.learning_rate * finishing.rate_share
+        stage = dataclasses.replace(schedule, steps=steps, learning_rate=rate, warmup_steps=steps // 50)
+        train_stage("harmony-finishing", stage, finishing.mix or data.mix, (*_TABLES, "finishing"))
 
     figures: dict[str, Any]
-    if settings.vocabulary == "functions":
-        fit(run, "harmony", model, schedule, batch_loss, partial(paper_figures, model, split["validation"]), _TABLES)
-        decoding = Decoding()
-        figures = {
-            "validation": paper_figures(model, split["validation"]),
-            "test fold": paper_figures(model, split["test"]),
-        }
-    else:
-        validation = Validation(model, split["validation"])
-        fit(run, "harmony", model, schedule, batch_loss, validation.headline, _TABLES)
+    if validation:
         decoding, figures = validation.tune()
+    else:
+        decoding, figures = Decoding(), {"validation": validate(), "test fold": paper_figures(model, split["test"])}
     config = {"model": dataclasses.asdict(settings), "decoding": dataclasses.asdict(decoding)}
     tensors = {name: tensor.cpu().numpy() for name, tensor in model.state_dict().items()}
     return checkpoints.save(run.out, "harmony", config, run.record(versions, figures), tensors)

@@ -16,8 +16,8 @@ from harmonize.training.harmony.metrics import Comparison, spans_of
 from harmonize.training.harmony.pieces import Piece
 
 _COSTS = {
-    "change_weight": (0.25, 0.5, 1.0, 1.5),
-    "chord_switch": (-0.5, 0.0, 0.5, 1.0, 2.0),
+    "change_weight": (0.5, 1.0, 1.5, 2.0),
+    "chord_switch": (0.0, 0.5, 1.0, 2.0),
     "key_switch": (4.0, 8.0, 12.0, 20.0, 32.0, 50.0),
 }
 _STEADY_CHANGE_RATIO = 0.1
