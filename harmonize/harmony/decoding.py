@@ -19,6 +19,7 @@ _FLOOR = 1e-3
 # Only a chord that somewhere has this share of the best one's probability can be chosen.
 _CONTENDER = 0.4
 _FOREIGN_TONE = 0.1
+_SINGLE_LINE = 1.35
 
 
 @dataclass(frozen=True)
@@ -116,9 +117,11 @@ def _table(row: np.ndarray, column: np.ndarray, weight: np.ndarray, rows: int, c
     return np.bincount(row * columns + np.maximum(column, 0), weight, rows * columns).reshape(rows, columns)
 
 
-def confidence(probability: np.ndarray, decoding: Decoding) -> np.ndarray:
-    odds = log_odds(probability)
-    return 1 / (1 + np.exp(-decoding.confidence_slope * odds - decoding.confidence_offset))
+def confidence(probability: np.ndarray, decoding: Decoding, sounding: np.ndarray) -> np.ndarray:
+    """`sounding` is the number of pitch classes in each frame of the piece."""
+    is_melody = sounding[sounding > 0].mean() < _SINGLE_LINE
+    offset = decoding.confidence_offset + decoding.melody_offset * is_melody
+    return 1 / (1 + np.exp(-decoding.confidence_slope * log_odds(probability) - offset))
 
 
 def log_odds(probability: np.ndarray) -> np.ndarray:

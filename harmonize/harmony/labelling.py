@@ -57,7 +57,7 @@ def label_chords(
         seconds(start).round(4),
         seconds(end).round(4),
     )
-    chances = confidence(segments["probability"], decoding).round(3).tolist()
+    chances = confidence(segments["probability"], decoding, sounding).round(3).tolist()
     columns = [*(column.tolist() for column in times), *zip(*names, strict=True), chances]
     labels = tuple(ChordLabel(*row) for row in zip(*columns, strict=True))
     return _home_key(keys, (segments["last"] - segments["first"]).tolist()), labels

@@ -76,3 +76,5 @@ class Decoding:
     key_switch: float = 20.0
     confidence_slope: float = 1.0
     confidence_offset: float = 0.0
+    # Added where the whole piece is a single line.
+    melody_offset: float = 0.0

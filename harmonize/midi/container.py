@@ -105,11 +105,12 @@ def _unwrap(data: bytes) -> bytes:
     raise HarmonizeError("not_midi", f"not a MIDI file: {looks_like}")
 
 
-def is_chunk(data: bytes, position: int) -> bool:
+def is_chunk(data: bytes, position: int, bound: int | None = None) -> bool:
+    """Whether a track, or a foreign chunk that ends by `bound`, begins at `position`."""
     if data.startswith(b"MTrk", position):
         return True
     length = int.from_bytes(data[position + 4 : position + 8], "big")
-    return bool(_CHUNK_NAME.match(data, position)) and position + 8 + length <= len(data)
+    return bool(_CHUNK_NAME.match(data, position)) and position + 8 + length <= (bound or len(data))
 
 
 def header_end(data: bytes) -> int:
@@ -141,7 +142,9 @@ def _find_tracks(scanner: EventScanner, stated_count: int) -> list[TrackChunk]:
         if len(tracks) < stated_count:
             if following == len(data) and b"MTrk".startswith(skipped):
                 raise _cut_short(len(tracks) + 1)
-            if b"\xff\x2f\x00" in skipped and data.count(b"MTrk") < stated_count and not skipped.startswith(b"XF"):
+            is_junk = not is_chunk(data, position) and len(skipped.strip(_PADDING)) > _HEADER_BYTES
+            like_a_track = b"\xff\x2f\x00" in skipped and not skipped.startswith(b"XF")
+            if (is_junk or like_a_track) and len(tracks) + data.count(b"MTrk", position) < stated_count:
                 raise HarmonizeError("corrupt", f"the header of track {len(tracks) + 1} is damaged; its music is lost")
         position = following
     if not tracks:
@@ -167,7 +170,7 @@ def _scan_track(scanner: EventScanner, start: int, number: int, is_last: bool) -
     if stop is Stop.END_OF_TRACK:
         inside = min(stated_end, bound, next_track if next_track >= end else bound)
         end = _scan_after_end(scanner, end, inside)
-        if end < stated_end == inside and not is_chunk(data, end):
+        if end < stated_end == inside and not is_chunk(data, end, inside):
             scanner.oddities.add("padding")
             end = stated_end
         if end != stated_end:
@@ -191,7 +194,7 @@ def _scan_track(scanner: EventScanner, start: int, number: int, is_last: bool) -
 
 def _scan_after_end(scanner: EventScanner, end: int, bound: int) -> int:
     """Where the track really ends, when an end-of-track event came too early."""
-    while end < bound and not is_chunk(scanner.data, end):
+    while end < bound and not is_chunk(scanner.data, end, bound):
         further, stop = scanner.scan(end, bound)
         if stop not in (Stop.END_OF_TRACK, Stop.BOUND):
             scanner.forget_from(end)

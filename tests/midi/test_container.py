@@ -88,8 +88,16 @@ def test_every_cut_that_loses_music_is_refused():
         header(1) + chunk(b"\0\x3c\x40" + FIRST + END),
         header(1) + chunk(b"\0\xff\x01\x7f" + FIRST + END),
         WHOLE[:-12] + bytes(12),
+        header(2) + chunk(FIRST + END) + SECOND,
     ],
-    ids=["damaged chunk name", "bytes lost mid-file", "no status", "text swallows notes", "download ends in zeros"],
+    ids=[
+        "damaged chunk name",
+        "bytes lost mid-file",
+        "no status",
+        "text swallows notes",
+        "download ends in zeros",
+        "no header",
+    ],
 )
 def test_lost_music_is_an_error(data):
     with pytest.raises(HarmonizeError, match="lost"):

@@ -10,6 +10,8 @@ from harmonize.theory.chord import INTERVALS
 from harmonize.training.harmony.arranging import Band
 from harmonize.training.harmony.pieces import RESOLUTION, make_labels
 
+# A key, then a chord's root, kind, tonicized tonic and bass.
+_Step = tuple[int, int, str, int, int]
 # Each degree: its root, its triad and its seventh chord, the tonic it is read against, and what may follow.
 _MAJOR = {
     "I": (0, "maj", "maj7", 0, "IV IV IV V V V vi vi ii ii iii V/V V/vi V/ii V/IV bVII"),
@@ -66,18 +68,55 @@ def _blues(rng: Generator) -> list[tuple[int, str, int]]:
     return [(int(root), kind, 0) for root in roots]
 
 
-def make_loop(rng: Generator, least_bars: int = 0) -> tuple[Song, np.ndarray]:
-    is_blues = rng.random() < (0.4 if least_bars else 0.15)
+def make_loop(rng: Generator) -> tuple[Song, np.ndarray]:
+    is_blues = rng.random() < 0.15
     minor = not is_blues and rng.random() < 0.4
     chords = _blues(rng) if is_blues else _progression(minor, rng)
-    inverted = rng.choice([0, 0, 0, 0.35])
-    basses = [root + INTERVALS[kind][rng.choice([1, 1, 2]) * (rng.random() < inverted)] for root, kind, _ in chords]
+    basses = _basses(chords, rng.choice([0, 0, 0, 0.35]), rng)
+    beats, length = _meter(is_blues, rng)
+    steps = [(int(minor), *chord, bass) for chord, bass in zip(chords, basses, strict=True)]
+    return _play(steps * rng.choice([1, 1, 1, 2, 2, 4]), beats, length, rng)
+
+
+def make_sketch(rng: Generator) -> tuple[Song, np.ndarray]:
+    """Longer than a loop: several phrases, with cadential six-fours, and perhaps a change of key or the pedal."""
+    is_blues = rng.random() < 0.3
+    minor, tonic, inverted = not is_blues and rng.random() < 0.35, 0, rng.choice([0, 0.2, 0.4]) * (not is_blues)
+    steps: list[_Step] = []
+    for phrase in range(2 if is_blues else rng.integers(3, 6)):
+        if phrase > 1 and rng.random() < 0.2:
+            tonic = rng.integers(12)
+        chords = _blues(rng) if is_blues else _progression(minor, rng)
+        basses = _basses(chords, inverted, rng)
+        if not is_blues and (tonic or rng.random() < 0.6):
+            home = (0, "min" if minor else "maj", 0)
+            six_four = rng.random() < 0.6
+            chords += [*[home] * six_four, (7, rng.choice(["maj", "7", "7"]), 0), home]
+            basses += [*[7] * six_four, 7, 0]
+        steps += [
+            (2 * tonic + minor, root + tonic, kind, (target + tonic) % 12, bass + tonic)
+            for (root, kind, target), bass in zip(chords, basses, strict=True)
+        ] * rng.choice([1, 1, 2])
+    song, labels = _play(steps, *_meter(is_blues, rng), rng)
+    if rng.random() < 0.3:
+        song.notes["end"] = song.notes["start"] + 1 + (song.notes["end"] - song.notes["start"]) * rng.uniform(0.1, 0.6)
+    return song, labels
+
+
+def _basses(chords: list[tuple[int, str, int]], inverted: float, rng: Generator) -> list[int]:
+    return [root + INTERVALS[kind][rng.choice([1, 1, 2]) * (rng.random() < inverted)] for root, kind, _ in chords]
+
+
+def _meter(is_blues: bool, rng: Generator) -> tuple[int, int]:
+    """Beats to a bar, and ticks to a chord."""
     beats = rng.choice([4, 4, 4, 4, 4, 3])
-    length = RESOLUTION * (beats if is_blues or beats == 3 else rng.choice([4, 4, 4, 2, 2, 8]))
-    bars = list(zip(chords, basses, strict=True)) * max(rng.choice([1, 1, 1, 2, 2, 4]), least_bars // len(chords))
+    return beats, RESOLUTION * (beats if is_blues or beats == 3 else rng.choice([4, 4, 4, 2, 2, 8]))
+
+
+def _play(steps: list[_Step], beats: int, length: int, rng: Generator) -> tuple[Song, np.ndarray]:
     labels = make_labels(
-        (bar * length, (bar + 1) * length, int(minor), tonicized, chord_class(root, kind, bass))
-        for bar, ((root, kind, tonicized), bass) in enumerate(bars)
+        (index * length, (index + 1) * length, key, tonicized, chord_class(root, kind, bass))
+        for index, (key, root, kind, tonicized, bass) in enumerate(steps)
     )
     band, floor = Band(labels, RESOLUTION, rng), int(rng.integers(45, 62))
     has_bass = rng.random() < 0.45

@@ -12,11 +12,11 @@ from harmonize.harmony.vocabulary import UNKNOWN
 from harmonize.midi.song import Song
 from harmonize.training.harmony import augmenting
 from harmonize.training.harmony.arranging import arrange, top_line
-from harmonize.training.harmony.loops import make_loop
+from harmonize.training.harmony.loops import make_loop, make_sketch
 from harmonize.training.harmony.pieces import Piece, labels_at
 
 # Made from the pieces of other styles, or from nothing.
-_DERIVED = ("arranged", "melody", "loops", "long_loops")
+_DERIVED = ("arranged", "melody", "loops", "sketches")
 _CONTEXT_QUARTERS = 28
 
 
@@ -69,10 +69,10 @@ class Sampler:
         return Batch(*map(np.stack, zip(*(self._window(self.styles[draw], rng) for draw in draws), strict=True)))
 
     def _window(self, style: str, rng: Generator) -> Batch:
-        if style in ("loops", "long_loops"):
-            song, labels = make_loop(rng, least_bars=24 * (style == "long_loops"))
-            place = rng.choice([rng.random(), 1]) if style == "long_loops" else 0.0
-            return self._frame(*self._vary(song, labels, style, 1.0, rng), place, rng)
+        if style == "loops":
+            return self._frame(*self._vary(*make_loop(rng), style, 1.0, rng), 0.0, rng)
+        if style == "sketches":
+            return self._frame(*self._vary(*make_sketch(rng), style, 1.0, rng), rng.choice([0, rng.random(), 1]), rng)
         chances = self.chances[style]
         piece = self.pieces[np.searchsorted(chances, rng.random() * chances[-1], side="right")]
         scale = rng.choice([1, 2, 0.5], p=[0.8, 0.1, 0.1]) if self.data.vary and style != "performed" else 1

@@ -12,6 +12,7 @@ from harmonize.harmony.inference import score_harmony
 from harmonize.harmony.model import HarmonyTransformer
 from harmonize.harmony.settings import Decoding
 from harmonize.harmony.vocabulary import UNKNOWN
+from harmonize.training.harmony.arranging import top_line
 from harmonize.training.harmony.metrics import Comparison, spans_of
 from harmonize.training.harmony.pieces import Piece
 
@@ -20,6 +21,7 @@ _COSTS = {
     "chord_switch": (0.0, 0.5, 1.0, 2.0),
     "key_switch": (4.0, 8.0, 12.0, 20.0, 32.0, 50.0),
 }
+_MELODY_OFFSETS = (0.0, -0.3, -0.6, -0.9, -1.2)
 _STEADY_CHANGE_RATIO = 0.1
 
 
@@ -37,7 +39,7 @@ class Validation:
             seconds, segments = piece.song.timeline.seconds, decode(piece_scores, decoding)
             start, end = (seconds(frames.grid.edges.take(segments[name], mode="clip")) for name in ("first", "last"))
             predicted = spans_of(segments, start, end)
-            predicted["confidence"] = confidence(segments["probability"], decoding)
+            predicted["confidence"] = confidence(segments["probability"], decoding, frames.sounding)
             labels = piece.labels[piece.labels["chord"] != UNKNOWN]
             pairs.setdefault(piece.style, []).append(
                 (spans_of(labels, seconds(labels["start"]), seconds(labels["end"])), predicted)
@@ -60,6 +62,11 @@ class Validation:
             options = [replace(best, **{name: value}) for value in values]
             best = max(options, key=lambda option: _merit(self._compare(scores, option)))
         best = _calibrate(best, self._compare(scores, best))
+        lines = [replace(piece, song=replace(piece.song, notes=top_line(piece.song.notes))) for piece in self.pieces]
+        melodies = Validation(self.model, [replace(piece, style="melody") for piece in lines])
+        melody_scores = melodies._scores()
+        options = [replace(best, melody_offset=offset) for offset in _MELODY_OFFSETS]
+        best = min(options, key=lambda option: melodies._compare(melody_scores, option)["melody"].calibration_error())
         return best, {style: compared.figures() for style, compared in self._compare(scores, best).items()}
 
 
