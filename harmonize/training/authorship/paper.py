@@ -37,7 +37,7 @@ def fit_paper_classifier(
     knots = np.quantile(found, [0.001, 0.999], axis=0).astype(np.float32)
     states, human = Scale(knots)(np.array(found)), np.repeat([piece.human for piece in pieces], len(VARIANTS))
 
-    regression = LogisticRegression(max_iter=300)
+    regression = LogisticRegression(max_iter=3000)
     folds = StratifiedGroupKFold(min(_FOLDS, len(pieces) // 2), shuffle=True, random_state=seed)
     # A piece's variants stay in one fold, or the figure would measure memory.
     predicted = cross_val_predict(regression, states, human, groups=np.arange(len(human)) // len(VARIANTS), cv=folds)

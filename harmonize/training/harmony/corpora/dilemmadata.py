@@ -118,6 +118,7 @@ def _label(
     kind = _KINDS.get(quality) or _AUGMENTED_SIXTHS.get(quality.split(" ")[0], "")
     if minor and numeral == "Cad":
         # DLC writes this as a dominant with suspensions; we give it the tonic's root.
+        # AN's rows keep the dominant's, as its test set does: see "Cadential six-fours" in docs/accuracy.md.
         third = (target + 4 - tonic) % 12
         major = third in ((0, 2, 3, 5, 7, 8, 10, 11) if is_minor else (0, 2, 4, 5, 7, 9, 11)) and "b6" not in changes
         root_class, kind = target, "maj" if major or "#6" in changes else "min"
