@@ -1,6 +1,6 @@
 """Coverage-guided fuzzing of the reader, outside CI (needs atheris):
 
-python -m tests.fuzz_reader -max_total_time=600 -max_len=2048 NEW_EMPTY_FOLDER tests/data/quirks
+python -m tests.fuzz_reader -max_total_time=600 -max_len=2048 -rss_limit_mb=6000 NEW_EMPTY_FOLDER tests/data/quirks
 """
 
 import sys

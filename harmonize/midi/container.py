@@ -121,7 +121,7 @@ def header_end(data: bytes) -> int:
 def _find_tracks(scanner: EventScanner, stated_count: int) -> list[TrackChunk]:
     data, position = scanner.data, header_end(scanner.data)
     tracks: list[TrackChunk] = []
-    chunks = 0
+    chunks, lacks_tracks = 0, data.count(b"MTrk") < stated_count
     while position < len(data):
         chunks += 1
         limits.check(chunks, limits.MAX_CHUNKS, "chunks")
@@ -144,7 +144,7 @@ def _find_tracks(scanner: EventScanner, stated_count: int) -> list[TrackChunk]:
                 raise _cut_short(len(tracks) + 1)
             is_junk = not is_chunk(data, position) and len(skipped.strip(_PADDING)) > _HEADER_BYTES
             like_a_track = b"\xff\x2f\x00" in skipped and not skipped.startswith(b"XF")
-            if (is_junk or like_a_track) and len(tracks) + data.count(b"MTrk", position) < stated_count:
+            if (is_junk or like_a_track) and lacks_tracks:
                 raise HarmonizeError("corrupt", f"the header of track {len(tracks) + 1} is damaged; its music is lost")
         position = following
     if not tracks:

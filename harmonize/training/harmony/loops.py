@@ -85,7 +85,7 @@ def make_sketch(rng: Generator) -> tuple[Song, np.ndarray]:
     steps: list[_Step] = []
     for phrase in range(2 if is_blues else rng.integers(3, 6)):
         if phrase > 1 and rng.random() < 0.2:
-            tonic = rng.integers(12)
+            tonic = int(rng.integers(12))
         chords = _blues(rng) if is_blues else _progression(minor, rng)
         basses = _basses(chords, inverted, rng)
         if not is_blues and (tonic or rng.random() < 0.6):
