@@ -1,6 +1,6 @@
 """Files per CPU second beside chorder, and where our time goes.
 
-python -m tests.benchmarks.against_chorder FOLDER [EVERY_NTH_FILE]
+OPENBLAS_NUM_THREADS=1 python -m tests.benchmarks.against_chorder FOLDER [EVERY_NTH_FILE]
 """
 
 import sys
