@@ -82,7 +82,7 @@ def read_stream(name: str, stream: BinaryIO) -> Source:
 
 def _source(name: str | None, data: bytes) -> Source:
     try:
-        limits.check(len(data) / 2**20, limits.MAX_BYTES // 2**20, "MB")
+        limits.check_size(data)
     except HarmonizeError as error:
         return Source(name, problem=error.problem)
     return Source(name, data, hashlib.sha256(data).hexdigest())

@@ -88,7 +88,7 @@ def decode(scores: HarmonyScores, decoding: Decoding, key: int | None = None) ->
 def _fit_to_key(index: int) -> np.ndarray:
     """A prior for each chord class, which settles in the key's favour whatever the notes leave open."""
     key = Key.from_index(index)
-    inside = {tone for tone in range(12) if key.has_pitch_class(tone)} | {(index // 2 - 1) % 12}
+    inside = {tone for tone in range(12) if key.allows(tone)}
     return np.array([_FOREIGN_TONE ** len(set(chord.pitch_classes) - inside) for chord in CHORDS])
 
 

@@ -8,11 +8,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from harmonize.harmony.grid import Grid, find_grid
-from harmonize.midi.song import Song
+from harmonize.midi.song import LOWEST_PIANO_KEY, Song
 
 PIANO_KEYS = 88
 PITCH_CLASS_FEATURES = 16
-_LOWEST_KEY = 21
 # General MIDI programs from the woodblock up are percussion and sound effects.
 _FIRST_UNPITCHED_PROGRAM = 115
 _CONTEXT_FRAMES = 128
@@ -55,11 +54,9 @@ class _NoteSpans:
         )
         self._rows = self.pitch % 12 * (self.count + 2)
 
-    def _sum(self, frame: np.ndarray, weight: np.ndarray | None) -> np.ndarray:
-        return np.bincount(self._rows + frame, weight, 12 * (self.count + 2)).reshape(12, -1)
-
     def onsets(self, weight: np.ndarray | None = None) -> np.ndarray:
-        return self._sum(self.first, weight)[:, : self.count].astype(np.float32)
+        counts = np.bincount(self._rows + self.first, weight, 12 * (self.count + 2))
+        return counts.reshape(12, -1)[:, : self.count].astype(np.float32)
 
     def share(self, end: np.ndarray, weight: np.ndarray | float = 1.0) -> np.ndarray:
         """(12, frames): the summed share of each frame for which notes of each pitch class sound."""
@@ -90,7 +87,7 @@ class _NoteSpans:
         return table[0].astype(np.int64)
 
     def piano_roll(self) -> np.ndarray:
-        key = self.pitch - _LOWEST_KEY
+        key = self.pitch - LOWEST_PIANO_KEY
         key = np.where(key < 0, key % 12, np.where(key >= PIANO_KEYS, 76 + (key - 76) % 12, key))
         steps = np.zeros((PIANO_KEYS, self.count + 1), np.int32)
         np.add.at(steps, (key, self.first), 1)

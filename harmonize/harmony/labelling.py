@@ -101,11 +101,8 @@ def _tonicized(chord: Chord, following: Chord | None, key: Key, predicted: int) 
     # A chord of the scale stays in the key unless it is part of a cadence elsewhere; "I of V" is just V.
     if chord.root == predicted and not is_cadential(chord, following, applied_key(predicted, key)):
         return home
-    return (
-        home
-        if is_diatonic and not ((following and leads_to(following, predicted)) or leads_to(chord, predicted))
-        else predicted
-    )
+    in_cadence = leads_to(chord, predicted) or (following is not None and leads_to(following, predicted))
+    return home if is_diatonic and not in_cadence else predicted
 
 
 def _home_key(keys: list[Key], lengths: list[int]) -> Key:

@@ -31,10 +31,6 @@ def chord_class(root: int, kind: str, bass: int) -> int:
     return CHORD_CLASSES.get(Chord(root % 12, kind, bass % 12), UNKNOWN)
 
 
-def key_class(key: np.ndarray, tonicized: np.ndarray) -> np.ndarray:
-    return key * 12 + (tonicized - key // 2) % 12
-
-
 TONICIZED_DEGREES = ("1", "2", "3", "4", "5", "6", "7", "b2", "b7")
 DEGREES = ("1", "2", "3", "4", "5", "6", "7", "#1", "#3", "#4", "b2", "b3", "b6", "b7")
 FUNCTION_KINDS = ("maj", "min", "aug", "dim", "maj7", "min7", "7", "dim7", "hdim7", "Ger")

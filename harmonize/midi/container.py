@@ -59,7 +59,7 @@ class MidiFile:
 
 
 def read_midi(data: bytes) -> MidiFile:
-    limits.check(len(data) / 2**20, limits.MAX_BYTES // 2**20, "MB")
+    limits.check_size(data)
     content = _unwrap(data)
     if len(content) < _HEADER_BYTES:
         raise HarmonizeError("truncated", "the file is cut short inside its header")

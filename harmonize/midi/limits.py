@@ -15,3 +15,7 @@ MAX_BARS = 150_000
 def check(amount: float, limit: int, unit: str) -> None:
     if amount > limit:
         raise HarmonizeError("too_large", f"the file is past the limit of {limit:,} {unit}")
+
+
+def check_size(data: bytes) -> None:
+    check(len(data) / 2**20, MAX_BYTES // 2**20, "MB")

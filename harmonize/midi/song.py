@@ -27,7 +27,7 @@ NOTE = np.dtype(
         ("part", "i4"),
     ]
 )
-_LOWEST_PIANO_KEY = 21
+LOWEST_PIANO_KEY = 21
 
 
 @dataclass(frozen=True)
@@ -151,8 +151,8 @@ def _wanted_parts(midi: MidiFile, parts: np.ndarray, choice: TrackChoice, warnin
 
 def _is_keyswitch(key: np.ndarray, velocity: np.ndarray, pitched: np.ndarray) -> np.ndarray:
     """Sample-library switches: below the piano's keys, or inaudibly soft at either end of them."""
-    suspect = (key < _LOWEST_PIANO_KEY) | ((velocity <= 2) & ((key < 36) | (key > 96)))
+    suspect = (key < LOWEST_PIANO_KEY) | ((velocity <= 2) & ((key < 36) | (key > 96)))
     audible = pitched & ~suspect
     if not audible.any():
         return np.zeros_like(suspect)
-    return suspect & ((key < _LOWEST_PIANO_KEY) | (velocity[audible].mean() > 8))
+    return suspect & ((key < LOWEST_PIANO_KEY) | (velocity[audible].mean() > 8))

@@ -51,5 +51,9 @@ class Key:
     def has_pitch_class(self, semitones: int) -> bool:
         return self.has(nearest_spelling(semitones, self.sharps - 1))
 
+    def allows(self, semitones: int) -> bool:
+        """Whether a pitch class is in the scale or is its leading tone, which minor raises."""
+        return self.has_pitch_class(semitones) or (semitones - pitch_class(self.tonic)) % 12 == 11
+
     def __str__(self) -> str:
         return f"{note_name(self.tonic)} {'minor' if self.minor else 'major'}"

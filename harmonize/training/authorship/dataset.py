@@ -1,7 +1,6 @@
 """The pieces that an authorship recipe learns from."""
 
 import hashlib
-import zlib
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +18,7 @@ from harmonize.training.authorship.importers import read_songs
 from harmonize.training.cache import Record, cached
 from harmonize.training.downloads import Upstream, locate
 from harmonize.training.lists import read_list
+from harmonize.training.own_files import deal
 
 _MOST_NOTES = 6000
 _MOST_TUNES = 1000
@@ -91,17 +91,17 @@ def _own_files(folder: Path) -> tuple[list[tuple[Path, str, dict[str, Any]]], di
     groups, files, digest = find_groups(folder), [], hashlib.sha256()
     for group, sides in groups.items():
         for label, paths in sides.items():
-            for rank, path in enumerate(sorted(paths, key=lambda path: zlib.crc32(bytes(Path(Path(path).name))))):
-                digest.update(Path(path).read_bytes())
+            for rank, path, split in deal(map(Path, paths)):
+                digest.update(path.read_bytes())
                 fields = {
                     "source": f"{group}/{label}",
                     "family": f"{group}/{label}/{rank % 5 if len(groups) < 5 else 0}",
                     "style": group,
                     "is_melody": True,
                     "human": label == "human",
-                    "split": "validation" if rank % 10 == 1 else "train",
+                    "split": split,
                 }
-                files.append((Path(path), "midi", fields))
+                files.append((path, "midi", fields))
     return files, {"own pieces": digest.hexdigest()[:12]}
 
 

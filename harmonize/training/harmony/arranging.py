@@ -7,13 +7,13 @@ from numpy.random import Generator
 
 from harmonize.harmony.vocabulary import CHORD_CLASSES, CHORDS, UNKNOWN
 from harmonize.midi.song import Song, make_notes, tidy
+from harmonize.theory.key import Key
 from harmonize.training.harmony.pieces import labels_at
 
 _BASS = np.array([chord.bass for chord in CHORDS])
 # Four tones for every chord: a triad repeats its root.
 _TONES = np.array([(*chord.pitch_classes, chord.root)[:4] for chord in CHORDS])
-_SCALES = ((0, 2, 4, 5, 7, 9, 11), (0, 2, 3, 5, 7, 8, 10))
-_IN_SCALE = np.array([[(pitch - key // 2) % 12 in _SCALES[key % 2] for pitch in range(12)] for key in range(24)])
+_IN_SCALE = np.array([[Key.from_index(key).has_pitch_class(pitch) for pitch in range(12)] for key in range(24)])
 
 
 def _above(floor: np.ndarray | int, pitch_class: np.ndarray) -> np.ndarray:

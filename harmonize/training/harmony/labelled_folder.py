@@ -3,7 +3,6 @@
 import csv
 import math
 import re
-import zlib
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +16,10 @@ from harmonize.theory.key import Key
 from harmonize.theory.pitch import parse_note, pitch_class
 from harmonize.training.harmony.metrics import SPAN
 from harmonize.training.harmony.pieces import Piece, make_labels
+from harmonize.training.own_files import deal
 
 COLUMNS = ("start_seconds", "end_seconds", "key", "tonicized", "root", "quality", "bass")
-_OTHER = "other"
-_VALIDATION_SHARE = 10
+_LABEL_QUALITIES = (*QUALITIES, "other")
 
 
 def find_sets(folder: Path) -> dict[str, list[Path]]:
@@ -39,14 +38,14 @@ def find_sets(folder: Path) -> dict[str, list[Path]]:
 def span(
     start: float, end: float, key: str, tonicized: str, root: str, quality: str, bass: str, confidence: float = 0.0
 ) -> tuple[float, ...]:
-    if quality not in (*QUALITIES, _OTHER):
-        raise ValueError(f"{quality!r} is not one of the qualities {' '.join(QUALITIES)} {_OTHER}")
+    if quality not in _LABEL_QUALITIES:
+        raise ValueError(f"{quality!r} is not one of the qualities {' '.join(_LABEL_QUALITIES)}")
     if not 0 <= start <= end < math.inf:
         raise ValueError(f"{start} to {end} is no stretch of time")
     target, root_class, bass_class = (
         pitch_class(parse_note(name)) if name else UNKNOWN for name in (tonicized, root, bass)
     )
-    quality_index = (*QUALITIES, _OTHER).index(quality)
+    quality_index = _LABEL_QUALITIES.index(quality)
     return (
         start,
         end,
@@ -98,10 +97,9 @@ def read_labels(midi: Path) -> np.ndarray:
 
 
 def load_pieces(folder: Path) -> list[Piece]:
-    """Every tenth piece of each set, in an order fixed by their names, is kept for validation."""
     pieces = []
     for style, paths in find_sets(folder).items():
-        for rank, path in enumerate(sorted(paths, key=lambda path: zlib.crc32(bytes(Path(path.name))))):
+        for _, path, split in deal(paths):
             try:
                 song = load_song(path.read_bytes())
             except HarmonizeError as error:
@@ -112,9 +110,7 @@ def load_pieces(folder: Path) -> list[Piece]:
                 for start, end, key, tonicized, root, quality, bass, _ in read_labels(path).tolist()
             )
             if len(song.notes) and (labels["chord"] != UNKNOWN).any():
-                pieces.append(
-                    Piece(path.name, style, "validation" if rank % _VALIDATION_SHARE == 1 else "train", song, labels)
-                )
+                pieces.append(Piece(path.name, style, split, song, labels))
     if len({piece.split for piece in pieces}) < 2:
         raise HarmonizeError(
             "no_data", f"{folder} needs at least two labelled pieces in a set, to train and to validate"
@@ -124,4 +120,4 @@ def load_pieces(folder: Path) -> list[Piece]:
 
 def _chord(root: int, quality: int, bass: int) -> int:
     # The layout does not say which augmented sixth is meant.
-    return UNKNOWN if root == UNKNOWN else chord_class(root, (*QUALITIES, _OTHER)[quality], bass)
+    return UNKNOWN if root == UNKNOWN else chord_class(root, _LABEL_QUALITIES[quality], bass)

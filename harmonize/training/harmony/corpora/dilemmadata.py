@@ -9,6 +9,7 @@ import pandas as pd
 from harmonize.harmony.vocabulary import CHORDS, UNKNOWN, chord_class
 from harmonize.midi.song import Song, make_notes
 from harmonize.midi.timeline import Timeline
+from harmonize.theory.key import Key
 from harmonize.theory.pitch import parse_note, pitch_class
 from harmonize.training.harmony.pieces import RESOLUTION, make_labels
 
@@ -119,8 +120,7 @@ def _label(
     if minor and numeral == "Cad":
         # DLC writes this as a dominant with suspensions; we give it the tonic's root.
         # AN's rows keep the dominant's, as its test set does: see "Cadential six-fours" in docs/accuracy.md.
-        third = (target + 4 - tonic) % 12
-        major = third in ((0, 2, 3, 5, 7, 8, 10, 11) if is_minor else (0, 2, 4, 5, 7, 9, 11)) and "b6" not in changes
+        major = Key.from_index(2 * tonic + is_minor).allows(target + 4) and "b6" not in changes
         root_class, kind = target, "maj" if major or "#6" in changes else "min"
     chord = chord_class(root_class, kind, bass_class) if kind else UNKNOWN
     implied = CHORDS[chord].implied_tonic if chord != UNKNOWN else None
