@@ -14,7 +14,7 @@ from platformdirs import user_cache_path
 from harmonize.atomic import write_atomically
 
 # Raise this when an importer changes what it produces.
-_VERSION = 1
+_VERSION = 2
 Record = tuple[dict[str, Any], dict[str, np.ndarray]]
 
 

@@ -47,10 +47,10 @@ def test_downloads_fetch_listed_files_once_and_unpack_only_listed_members(monkey
 
 def test_dlc_six_fours_get_the_tonic_root_and_ties_are_joined():
     head = "onset_div duration_div duration pitch is_note_onset beat_float ts_beats ts_beat_type valid_chord_label"
-    head += " a_localKey localkey_is_minor a_tonicizedKey a_root a_bass a_simpleNumeral changes a_quality"
+    head += " a_localKey localkey_is_minor a_tonicizedKey a_root a_bass a_simpleNumeral chord_tones a_quality"
     rows = [
         "0 2 1/4 56 True 3 3 4 True C True G F# Ab Ger7 - German_augmented_sixth_chord",
-        "2 2 1/4 55 True 1 3 4 True C True C G G Cad 64 major_triad",
+        "2 2 1/4 55 True 1 3 4 True C True C G G Cad (1,0,-3) major_triad",
         "4 0 0 70 True 2 3 4 True C True C G G V7 - dominant_seventh_chord",
         "4 2 1/4 55 False 2 3 4 True C True C G G V7 - dominant_seventh_chord",
     ]
@@ -61,6 +61,16 @@ def test_dlc_six_fours_get_the_tonic_root_and_ties_are_joined():
     assert notes_of(song) == [(960, 1440, 56), (1440, 2400, 55)]
     assert [CHORDS[chord] for chord in labels["chord"]] == [Chord(6, "Ger", 8), Chord(0, "min", 7), Chord(7, "7", 7)]
     assert (labels["key"].tolist(), labels["tonicized"].tolist()) == ([1] * 3, [0] * 3)
+
+
+@pytest.mark.parametrize(("tones", "kind"), [("(2,7,11)", "maj"), ("(2,7,10)", "min")])
+def test_augmentednet_six_fours_get_the_tonic_root(tones, kind):
+    cells = {"onset_div": 0, "duration_div": 1, "s_duration_frac": 1, "s_midi": 50, "s_isOnset": True, "mn_onset": 0}
+    cells |= {"ts_beats": 4, "ts_beat_type": 4, "valid_chord_label": True, "a_localKey": "C", "a_tonicizedKey": "G"}
+    cells |= {"a_root": "D", "a_bass": "D", "a_quality": "major triad", "a_simpleNumeral": "Cad", "a_pcset": tones}
+    Path("a.tsv").write_text("\t".join(cells) + "\n" + "\t".join(map(str, cells.values())))
+    [label] = dilemmadata.read_piece(Path("a.tsv"))[1]
+    assert (label["key"], label["tonicized"], CHORDS[label["chord"]]) == (0, 7, Chord(7, kind, 2))
 
 
 def test_the_pop_answers_never_reach_the_model():
@@ -74,18 +84,28 @@ def test_the_pop_answers_never_reach_the_model():
     ]
 
 
-def test_rwc_chords_are_reduced_and_keys_masked():
+def rwc_labels(notes, rows):
     midi = Path("rwc/MIDI/P/a.mid")
     for path, content in (
-        (midi, midi_file(note_events([(0, 9, 60)]))),
-        (rwc.chords_path(midi), b"t_start;t_end;chord\n0;1;N\n1;2;Ab:min9/b3\n"),
+        (midi, midi_file(note_events(notes))),
+        (rwc.chords_path(midi), b"t_start;t_end;chord\n" + rows),
     ):
         path.parent.mkdir(parents=True)
         path.write_bytes(content)
-    assert rwc.read_piece(midi)[1].tolist() == [
+    return rwc.read_piece(midi)[1]
+
+
+def test_rwc_chords_are_reduced_and_keys_masked():
+    assert rwc_labels([(0, 9, 60)], b"0;1;N\n1;2;Ab:min9/b3\n").tolist() == [
         (0, 960, *[UNKNOWN] * 3),
         (960, 1920, UNKNOWN, UNKNOWN, CHORDS.index(Chord(8, "min7", 11))),
     ]
+
+
+def test_late_rwc_labels_are_moved_onto_their_notes():
+    notes = block_chords([(60, 64, 67)] * 8 + [(62, 65, 69)] * 8, 120)
+    labels = rwc_labels(notes, b"0;0.3;N\n0.3;1.3;C:maj\n1.3;2.3;D:min\n")
+    assert labels["end"][-2:].tolist() == pytest.approx([960, 1920], abs=20)
 
 
 def test_folk_rnn_text_is_played_with_its_repeats():

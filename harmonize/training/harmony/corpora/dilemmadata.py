@@ -1,5 +1,6 @@
 """Dilemmadata: the AugmentedNet collection (AN) and the Distant Listening Corpus (DLC), one row per note."""
 
+import re
 from fractions import Fraction
 from pathlib import Path
 
@@ -9,7 +10,6 @@ import pandas as pd
 from harmonize.harmony.vocabulary import CHORDS, UNKNOWN, chord_class
 from harmonize.midi.song import Song, make_notes
 from harmonize.midi.timeline import Timeline
-from harmonize.theory.key import Key
 from harmonize.theory.pitch import parse_note, pitch_class
 from harmonize.training.harmony.pieces import RESOLUTION, make_labels
 
@@ -35,7 +35,7 @@ _COLUMNS = {
     *_AN_NAMES,
     *_AN_NAMES.values(),
     *("onset_div", "duration_div", "ts_beats", "ts_beat_type", "mn_onset", "beat_float"),
-    *("localkey_is_minor", "changes"),
+    *("localkey_is_minor", "chord_tones", "a_pcset"),
 }
 _TEMPO = 600_000
 
@@ -92,7 +92,7 @@ def _join_ties(start: np.ndarray, end: np.ndarray, pitch: np.ndarray, is_onset: 
 
 def _labels(rows: pd.DataFrame, start: np.ndarray, last: int, is_dlc: bool) -> np.ndarray:
     ticks, first = np.unique(start, return_index=True)
-    texts = rows[[*_LABEL, *(["localkey_is_minor", "changes"] if is_dlc else [])]].to_numpy()[first]
+    texts = rows[[*_LABEL, *(["chord_tones", "localkey_is_minor"] if is_dlc else ["a_pcset"])]].to_numpy()[first]
     changed = np.append(True, (texts[1:] != texts[:-1]).any(1))
     starts = ticks[changed].tolist()
     spans = zip(starts, [*starts[1:], last], texts[changed], strict=True)
@@ -107,8 +107,8 @@ def _label(
     bass: str,
     quality: str,
     numeral: str,
+    tones: str,
     minor: str = "",
-    changes: str = "",
 ) -> tuple[int, int, int]:
     if valid != "True":
         return UNKNOWN, UNKNOWN, UNKNOWN
@@ -117,11 +117,11 @@ def _label(
     )
     is_minor = minor == "True" if minor else key[0].islower()
     kind = _KINDS.get(quality) or _AUGMENTED_SIXTHS.get(quality.split(" ")[0], "")
-    if minor and numeral == "Cad":
-        # DLC writes this as a dominant with suspensions; we give it the tonic's root.
-        # AN's rows keep the dominant's, as its test set does: see "Cadential six-fours" in docs/accuracy.md.
-        major = Key.from_index(2 * tonic + is_minor).allows(target + 4) and "b6" not in changes
-        root_class, kind = target, "maj" if major or "#6" in changes else "min"
+    if numeral == "Cad":
+        # Both corpora give this the dominant's root and quality; to us it is a tonic chord over its fifth.
+        # AN lists the tones as pitch classes, and DLC as fifths above the key's tonic.
+        sounding = {(tonic + 7 * tone) % 12 if minor else tone for tone in map(int, re.findall(r"-?\d+", tones))}
+        root_class, kind = target, "maj" if (target + 4) % 12 in sounding else "min"
     chord = chord_class(root_class, kind, bass_class) if kind else UNKNOWN
     implied = CHORDS[chord].implied_tonic if chord != UNKNOWN else None
     return 2 * tonic + is_minor, target if implied is None else implied, chord

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from harmonize.harmony.vocabulary import UNKNOWN, chord_class
+from harmonize.harmony.vocabulary import CHORDS, UNKNOWN, chord_class
 from harmonize.midi.song import Song, load_song
 from harmonize.theory.pitch import parse_note, pitch_class
 from harmonize.training.harmony.pieces import make_labels
@@ -14,6 +14,7 @@ from harmonize.training.harmony.pieces import make_labels
 _HARTE = re.compile(r"([A-G][b#]*):(\w+)(?:\((.*)\))?(?:/([b#]*)(\d+))?")
 _REDUCED = {"9": "7", "maj9": "maj7", "min9": "min7", "maj6": "maj", "min6": "min"}
 _DEGREE_SEMITONES = (0, 2, 4, 5, 7, 9, 11)
+_LAGS = tuple(step / 100 for step in range(60))
 
 
 def chords_path(midi: Path) -> Path:
@@ -22,13 +23,29 @@ def chords_path(midi: Path) -> Path:
 
 def read_piece(path: Path) -> tuple[Song, np.ndarray]:
     song = load_song(path.read_bytes())
-    tick = song.timeline.seconds.inverse
     with chords_path(path).open(encoding="utf-8", newline="") as file:
         rows = [
-            (int(tick(float(row["t_start"]))), int(tick(float(row["t_end"]))), UNKNOWN, UNKNOWN, _chord(row["chord"]))
+            (float(row["t_start"]), float(row["t_end"]), _chord(row["chord"]))
             for row in csv.DictReader(file, delimiter=";")
         ]
-    return song, make_labels(rows)
+    start, end, chord = map(np.array, zip(*rows, strict=True))
+    lag = _lag(song, start, chord)
+    ticks = (song.timeline.seconds.inverse(np.maximum(times - lag, 0)).tolist() for times in (start, end))
+    spans = zip(*ticks, chord.tolist(), strict=True)
+    return song, make_labels((first, last, UNKNOWN, UNKNOWN, index) for first, last, index in spans)
+
+
+def _lag(song: Song, start: np.ndarray, chord: np.ndarray) -> float:
+    """The labels were timed on the recordings, and lie behind the MIDI by about 50 ms, or in one song 500."""
+    on, off = (song.timeline.seconds(song.notes[name]) for name in ("start", "end"))
+    moments, pitch = np.linspace(on, off, 10)[1:-1], song.notes["pitch"] % 12
+    has_tone = np.array(
+        [[index != UNKNOWN and tone in CHORDS[index].pitch_classes for tone in range(12)] for index in chord]
+    )
+    return max(
+        _LAGS,
+        key=lambda lag: (has_tone[np.searchsorted(start, moments + lag) - 1, pitch] * np.minimum(off - on, 0.5)).sum(),
+    )
 
 
 def _chord(label: str) -> int:
