@@ -25,6 +25,7 @@ _SINGLE_LINE = 1.35
 @dataclass(frozen=True)
 class HarmonyScores:
     change: np.ndarray  # (tokens, frames per token), logits
+    modulation: np.ndarray  # (tokens,): the chance that the key changes nearby
     # Of CANDIDATE, in token order: the classes whose probability is at least LEAST_PROBABILITY.
     chords: np.ndarray
     keys: np.ndarray
@@ -80,7 +81,7 @@ def decode(scores: HarmonyScores, decoding: Decoding, key: int | None = None) ->
     segments["chord"] = path[changed]
     chosen = chord == path[stretch[token]]
     segments["probability"] = np.bincount(segment[token], probability * chosen, len(starts)) / np.bincount(segment)
-    segments["key"], segments["tonicized"] = _decode_keys(scores.keys, segment, decoding, key)
+    segments["key"], segments["tonicized"] = _decode_keys(scores, segment, decoding, key)
     return segments
 
 
@@ -93,15 +94,16 @@ def _fit_to_key(index: int) -> np.ndarray:
 
 
 def _decode_keys(
-    candidates: np.ndarray, segment: np.ndarray, decoding: Decoding, key: int | None
+    scores: HarmonyScores, segment: np.ndarray, decoding: Decoding, key: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The key and the tonicized tonic of each segment, given the segment of each token."""
-    token, probability, count = candidates["token"], candidates["probability"], segment[-1] + 1
-    candidate_key, above = np.divmod(candidates["class"], 12)
+    token, probability, count = scores.keys["token"], scores.keys["probability"], segment[-1] + 1
+    candidate_key, above = np.divmod(scores.keys["class"], 12)
     if key is None:
         by_token = _table(token, candidate_key, probability, len(segment), KEYS).astype(np.float32)
-        evidence = np.add.reduceat(_evidence(by_token), np.searchsorted(segment, np.arange(count)))
-        keys = best_path(evidence, np.full(count, decoding.key_switch))
+        starts = np.searchsorted(segment, np.arange(count))
+        cost = decoding.key_switch / (scores.modulation[starts] + _FLOOR) ** decoding.key_steadiness
+        keys = best_path(np.add.reduceat(_evidence(by_token), starts), cost)
     else:
         keys = np.full(count, key)
     support = _table(segment[token], above, probability * (candidate_key == keys[segment[token]]), count, 12)

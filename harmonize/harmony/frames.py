@@ -11,7 +11,12 @@ from harmonize.harmony.grid import Grid, find_grid
 from harmonize.midi.song import LOWEST_PIANO_KEY, Song
 
 PIANO_KEYS = 88
-PITCH_CLASS_FEATURES = 16
+# Features in a frame, for each kind of input. `voices` are the `pitch_classes` features and six more.
+FRAME_FEATURES = {"piano_roll": PIANO_KEYS, "pitch_classes": 12 * 16, "voices": 12 * 22}
+# The features of each pitch class that tell of its notes in that frame, and not of the key or the meter.
+NOTE_FEATURES = (*range(10), *range(16, 22))
+# Set on the tonic of a key that is given, major or minor.
+KEY_FEATURES = slice(14, 16)
 # General MIDI programs from the woodblock up are percussion and sound effects.
 _FIRST_UNPITCHED_PROGRAM = 115
 _CONTEXT_FRAMES = 128
@@ -33,7 +38,7 @@ def frame_song(song: Song, inputs: str, key: int | None = None) -> Frames:
     grid = find_grid(song)
     spans = _NoteSpans(song.notes, grid)
     sounds = spans.share(spans.release)
-    features = spans.piano_roll() if inputs == "piano_roll" else _pitch_class_features(spans, sounds, grid, key)
+    features = spans.piano_roll() if inputs == "piano_roll" else _pitch_class_features(spans, sounds, grid, key, inputs)
     return Frames(grid, features, np.count_nonzero(sounds > 0.01, axis=0))
 
 
@@ -43,7 +48,7 @@ class _NoteSpans:
     def __init__(self, notes: np.ndarray, grid: Grid) -> None:
         self.count = len(grid)
         self.pitch = notes["pitch"].astype(np.int64)
-        self.part = notes["part"]
+        self.part, self.velocity = notes["part"], notes["velocity"]
         start = grid.position(notes["start"])
         # A note played a little early or late belongs to the frame that it aims at.
         self.first = np.minimum(start + 0.4, self.count - 1).astype(np.int64)
@@ -94,6 +99,16 @@ class _NoteSpans:
         np.add.at(steps, (key, self._last(self.release)), -1)
         return (steps[:, :-1].cumsum(1, dtype=np.int32) > 0).astype(np.float32)
 
+    def steps(self) -> tuple[np.ndarray, np.ndarray]:
+        """(4, notes) twice: whether a note -2, -1, 1 or 2 semitones away comes just before, and just after."""
+        width = self.count + 2
+        row, stop = (self.pitch + 2) * width, (self.end + 0.4).astype(np.int64)
+        ends, starts = np.zeros((2, 132 * width), bool)
+        # A frame of silence between two notes does not part them.
+        ends[row + stop] = ends[row + stop + 1] = starts[row + self.first + 1] = starts[row + self.first] = True
+        neighbours = row + np.array([[-2], [-1], [1], [2]]) * width
+        return ends[neighbours + self.first], starts[neighbours + stop + 1]
+
     def chordal_weight(self) -> np.ndarray:
         """For each note, how much its part plays in chords, against the part that does so most."""
         part = np.unique(self.part, return_inverse=True)[1]
@@ -107,8 +122,10 @@ class _NoteSpans:
         return (chordal / chordal.max())[part]
 
 
-def _pitch_class_features(spans: _NoteSpans, sounds: np.ndarray, grid: Grid, key: int | None) -> np.ndarray:
-    out = np.zeros((12, PITCH_CLASS_FEATURES, spans.count), np.float32)
+def _pitch_class_features(
+    spans: _NoteSpans, sounds: np.ndarray, grid: Grid, key: int | None, inputs: str
+) -> np.ndarray:
+    out = np.zeros((12, FRAME_FEATURES[inputs] // 12, spans.count), np.float32)
     frame = np.arange(spans.count)
     bass = spans.lowest(spans.release, spans.pitch)
     usual_bass = np.median(bass[bass != _NO_PITCH])
@@ -139,5 +156,19 @@ def _pitch_class_features(spans: _NoteSpans, sounds: np.ndarray, grid: Grid, key
         out[:, 12] = 0.5 * grid.accents[0] + 0.5 * grid.accents[1]
         out[:, 13] = 0.5 * grid.accents[2]
     if key is not None:
-        out[key // 2, 14 + key % 2] = 1
+        out[key // 2, KEY_FEATURES.start + key % 2] = 1
+    if inputs == "voices":
+        _add_voice_features(out[:, 16:], spans, sounds, 127 - np.median(top[top != _NO_PITCH]))
     return out.reshape(-1, spans.count)
+
+
+def _add_voice_features(out: np.ndarray, spans: _NoteSpans, sounds: np.ndarray, usual_top: float) -> None:
+    """What tells a melody's passing notes from the harmony, and is lost when octaves are folded together."""
+    before, after = spans.steps()
+    passing, falling, leading = before.any(0) & after.any(0), after[0] | after[1], after[2]
+    highness = 1 / (1 + np.exp((usual_top - 4 - spans.pitch) / 2))
+    for row, weight in enumerate((passing, falling, leading, highness)):
+        out[:, row] = np.minimum(spans.share(spans.end, weight.astype(np.float64)), 1)
+    out[:, 4] = np.minimum(spans.onsets(np.log2(1 + spans.end - spans.start)), 6) / 4
+    loudness = np.clip(spans.velocity / spans.velocity.mean(), 0.5, 1.5)
+    out[:, 5] = 2 * (spans.share(spans.release, loudness) - sounds) / np.maximum(sounds, 1)

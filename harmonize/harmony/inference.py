@@ -56,24 +56,25 @@ def score_harmony(model: HarmonyTransformer, pieces: Sequence[np.ndarray], batch
             places[row, low:high] = np.arange(first + low, first + high)
         return [frames, places]
 
-    def run(frames: Tensor, places: Tensor) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        change, chords, keys = _probabilities(
-            Logits(*(part.float() for part in model(frames))), model.settings.vocabulary
-        )
-        own = change.view(-1, size, per_token)[places != _NOT_OWN]
-        return own.cpu().numpy(), _prune(chords, places), _prune(keys, places)
+    def run(frames: Tensor, places: Tensor) -> tuple[np.ndarray, ...]:
+        logits, own = Logits(*(part.float() for part in model(frames))), places != _NOT_OWN
+        chords, keys = _probabilities(logits, model.settings.vocabulary)
+        change, modulation = logits.change.view(-1, size, per_token)[own], logits.modulation[own].sigmoid()
+        return change.cpu().numpy(), modulation.cpu().numpy(), _prune(chords, places), _prune(keys, places)
 
     if not windows:
         return []
-    change, chords, keys = map(np.concatenate, zip(*in_batches(model, windows, batch_size, gather, run), strict=True))
-    return list(map(HarmonyScores, np.split(change, firsts[1:-1]), _by_piece(chords, firsts), _by_piece(keys, firsts)))
+    batches = in_batches(model, windows, batch_size, gather, run)
+    change, modulation, chords, keys = map(np.concatenate, zip(*batches, strict=True))
+    by_token = (np.split(values, firsts[1:-1]) for values in (change, modulation))
+    return list(map(HarmonyScores, *by_token, _by_piece(chords, firsts), _by_piece(keys, firsts)))
 
 
-def _probabilities(logits: Logits, vocabulary_name: str) -> list[Tensor]:
-    """The change logits, and probabilities over the absolute chord and key classes."""
+def _probabilities(logits: Logits, vocabulary_name: str) -> tuple[Tensor, Tensor]:
+    """Probabilities over the absolute chord and key classes."""
     chords, keys = logits.chord.softmax(0), logits.key.softmax(0)
     if vocabulary_name == "absolute":
-        return [logits.change, chords, keys]
+        return chords, keys
     indices = torch.as_tensor(vocabulary.SPELLED_KEY_INDEX, device=keys.device)
     keys = keys.new_zeros(vocabulary.KEYS, *keys.shape[1:]).index_add_(0, indices, keys)
     key = keys.argmax(0)
@@ -83,7 +84,7 @@ def _probabilities(logits: Logits, vocabulary_name: str) -> list[Tensor]:
     absolute = (meaning[..., 0] + key // 2 * len(vocabulary.FORMS)) % count
     chords = keys.new_zeros(count, *key.shape).scatter_add_(0, absolute, share)
     tonicized = keys.new_zeros(12, *key.shape).scatter_add_(0, meaning[..., 1], share / share.sum(0))
-    return [logits.change, chords, (keys[:, None] * tonicized).flatten(0, 1)]
+    return chords, (keys[:, None] * tonicized).flatten(0, 1)
 
 
 def _prune(probability: Tensor, places: Tensor) -> np.ndarray:

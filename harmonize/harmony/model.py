@@ -14,13 +14,18 @@ class Logits(NamedTuple):
     change: Tensor  # (windows, frames)
     chord: Tensor  # (classes, windows, tokens)
     key: Tensor  # (classes, windows, tokens)
+    modulation: Tensor  # (windows, tokens); zero without that head
 
 
 class Attention(nn.Module):
-    """Multi-head attention with a learned bias for each relative position."""
+    """Multi-head attention with a learned bias for each relative position.
 
-    def __init__(self, settings: HarmonySettings, span: int) -> None:
+    It looks within blocks of `span` tokens, at the means of `pooled` tokens at a time.
+    """
+
+    def __init__(self, settings: HarmonySettings, span: int, pooled: int = 1) -> None:
         super().__init__()
+        self.span, self.pooled = span, pooled
         order, channels, inner = settings.order, settings.channels, settings.attention_channels
         self.heads = settings.heads
         self.query = CyclicLinear(order, channels, inner)
@@ -32,16 +37,30 @@ class Attention(nn.Module):
         self.distance_bias = nn.Parameter(-slopes * torch.arange(1 - span, span).abs())
 
     def _split(self, x: Tensor) -> Tensor:
-        """(windows, heads, width, tokens): tokens stay innermost, which keeps the copy cheap."""
+        """(blocks, heads, width, tokens): tokens stay innermost, which keeps the copy cheap."""
         return x.unflatten(1, (self.heads, -1)).permute(3, 1, 0, 2, 4).flatten(2, 3)
 
-    def forward(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-        order, _, windows, tokens = values.shape
-        query, key = self._split(self.query(queries)), self._split(self.key(keys))
-        bias = self.distance_bias.unfold(1, tokens, 1).flip(1)
+    def forward(self, queries: Tensor, keys: Tensor, values: Tensor | None = None) -> Tensor:
+        """The values come from `keys` unless they are given."""
+        shape = queries.shape
+        blocks = (*shape[:2], -1, self.span // self.pooled)
+        if self.pooled > 1:
+            keys = keys.unflatten(3, (-1, self.pooled)) @ keys.new_full((self.pooled,), 1 / self.pooled)
+        query = self._split(self.query(queries.view(*shape[:2], -1, self.span)))
+        key = self._split(self.key(keys.view(blocks)))
+        value = self._split(self.value((keys if values is None else values).view(blocks)))
+        bias = self.distance_bias.unfold(1, self.span, 1).flip(1)[..., self.pooled // 2 :: self.pooled]
         weights = torch.add(bias, query.mT @ key, alpha=query.shape[2] ** -0.5).softmax(-1)
-        mixed = (self._split(self.value(values)) @ weights.mT).unflatten(2, (order, -1))
-        return self.out(mixed.permute(2, 1, 3, 0, 4).reshape(order, -1, windows, tokens))
+        mixed = (value @ weights.mT).unflatten(2, (shape[0], -1))
+        return self.out(mixed.permute(2, 1, 3, 0, 4).reshape(shape[0], -1, *shape[2:]))
+
+
+def _near_attention(settings: HarmonySettings) -> Attention:
+    return Attention(settings, settings.near_tokens or settings.window_tokens)
+
+
+def _far_attention(settings: HarmonySettings) -> Attention:
+    return Attention(settings, settings.window_tokens, settings.pooled_tokens)
 
 
 class FeedForward(nn.Module):
@@ -66,24 +85,28 @@ class FeedForward(nn.Module):
 class Layer(nn.Module):
     """Self-attention, then in a decoder positional attention and attention over the encoder, then a feed-forward."""
 
-    def __init__(self, settings: HarmonySettings, span: int, *, attends: bool = True, decoder: bool = False) -> None:
+    def __init__(self, settings: HarmonySettings, own: Attention | None = None, decoder: bool = False) -> None:
         super().__init__()
-        self.own = Attention(settings, span) if attends else None
-        self.positional = Attention(settings, span) if decoder and settings.positional_attention else None
-        self.cross = Attention(settings, span) if decoder and settings.encoder_attention else None
+        self.own = own
+        self.positional = _near_attention(settings) if decoder and settings.positional_attention else None
+        self.cross = _far_attention(settings) if decoder and settings.encoder_attention else None
         self.feed_forward = FeedForward(settings)
         self.dropout = nn.Dropout(settings.dropout)
+
+    def _drop(self, x: Tensor) -> Tensor:
+        """A channel goes for all pitch classes at once, so that the noise too is the same in every key."""
+        return x * self.dropout(torch.ones_like(x[0])) if self.training and self.dropout.p else x
 
     def forward(self, x: Tensor, encoded: Tensor | None = None) -> Tensor:
         if self.own:
             normal = normalise(x)
-            x = x + self.dropout(self.own(normal, normal, normal))
+            x = x + self._drop(self.own(normal, normal))
         if self.positional:
             codes = _position_codes(x)
-            x = x + self.dropout(self.positional(codes, codes, normalise(x)))
+            x = x + self._drop(self.positional(codes, codes, normalise(x)))
         if self.cross:
-            x = x + self.dropout(self.cross(normalise(x), encoded, encoded))
-        return x + self.dropout(self.feed_forward(normalise(x)))
+            x = x + self._drop(self.cross(normalise(x), encoded))
+        return x + self._drop(self.feed_forward(normalise(x)))
 
 
 class Embedding(nn.Module):
@@ -93,7 +116,7 @@ class Embedding(nn.Module):
         super().__init__()
         self.project = CyclicLinear(settings.order, settings.token_features, settings.channels, gain=3.0)
         self.block_tokens = settings.block_tokens
-        self.block = Layer(settings, self.block_tokens) if self.block_tokens else None
+        self.block = Layer(settings, Attention(settings, self.block_tokens)) if self.block_tokens else None
 
     def forward(self, x: Tensor) -> Tensor:
         x = self.project(x)
@@ -139,18 +162,19 @@ class HarmonyTransformer(nn.Module):
     def __init__(self, settings: HarmonySettings) -> None:
         super().__init__()
         self.settings = settings
-        tokens = settings.window_tokens
         self.register_buffer("basis", fourier_basis(settings.order), persistent=False)
         self.encoder_embedding = Embedding(settings)
         self.decoder_embedding = Embedding(settings)
-        local = [Layer(settings, tokens, attends=False) for _ in range(settings.local_layers)]
-        encoder = [Layer(settings, tokens) for _ in range(settings.encoder_layers)]
-        decoder = [Layer(settings, tokens, decoder=True) for _ in range(settings.decoder_layers)]
+        local = [Layer(settings) for _ in range(settings.local_layers)]
+        attentions = (_near_attention, _far_attention)
+        encoder = [Layer(settings, attentions[depth % 2](settings)) for depth in range(settings.encoder_layers)]
+        decoder = [Layer(settings, _near_attention(settings), decoder=True) for _ in range(settings.decoder_layers)]
         self.encoder = Stack(local + encoder, settings.weighted_layers)
         self.decoder = Stack(decoder, settings.weighted_layers)
         self.change_head = nn.Linear(settings.channels, settings.frames_per_token)
         self.chord_head = Head(settings, settings.chord_classes)
         self.key_head = Head(settings, settings.key_classes)
+        self.modulation_head = nn.Linear(settings.channels, 1) if settings.modulation_head else None
 
     def forward(self, frames: Tensor) -> Logits:
         """`frames` is (windows, features, frames); pitch-class features come pitch class by pitch class."""
@@ -161,9 +185,13 @@ class HarmonyTransformer(nn.Module):
         # The constant component is the part of a token that transposing leaves alone.
         change = self.change_head(encoded[0].permute(1, 2, 0))
         embedded = self.decoder_embedding(tokens)
-        regions = regionalise(embedded, (change if self.settings.straight_through else change.detach()).amax(-1))
-        decoded = self.decoder(embedded + regions + encoded, encoded)
-        return Logits(change.flatten(1), self.chord_head(decoded), self.key_head(decoded))
+        changes = (change if self.settings.straight_through else change.detach()).amax(-1)
+        near = self.settings.near_tokens or tokens_each
+        regions = regionalise(embedded.view(*embedded.shape[:2], -1, near), changes.reshape(-1, near))
+        decoded = self.decoder(embedded + regions.reshape(embedded.shape) + encoded, encoded)
+        head = self.modulation_head
+        modulation = head(decoded[0].permute(1, 2, 0))[..., 0] if head else torch.zeros_like(changes)
+        return Logits(change.flatten(1), self.chord_head(decoded), self.key_head(decoded), modulation)
 
 
 def regionalise(x: Tensor, change_logits: Tensor) -> Tensor:

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from harmonize.harmony import vocabulary
-from harmonize.harmony.frames import PIANO_KEYS, PITCH_CLASS_FEATURES
+from harmonize.harmony.frames import FRAME_FEATURES
 
 
 @dataclass(frozen=True)
 class HarmonySettings:
     """The defaults are the paper's."""
 
-    inputs: Literal["piano_roll", "pitch_classes"] = "piano_roll"
+    inputs: Literal["piano_roll", "pitch_classes", "voices"] = "piano_roll"
     vocabulary: Literal["functions", "absolute"] = "functions"
     share_transpositions: bool = False
     window_frames: int = 128
@@ -34,16 +34,26 @@ class HarmonySettings:
     # Whether the decoder's loss trains the change head too, through the rounding.
     straight_through: bool = True
     dropout: float = 0.1
+    # Unless it is 0, every other attention looks only within blocks of this many tokens...
+    near_tokens: int = 0
+    # ...and the rest see the whole window, averaged over this many tokens at a time.
+    pooled_tokens: int = 1
+    # A head for whether the key changes nearby, which sets what a change of key costs.
+    modulation_head: bool = False
 
     def __post_init__(self) -> None:
-        if self.share_transpositions and (self.inputs, self.vocabulary) != ("pitch_classes", "absolute"):
-            raise ValueError("share_transpositions needs pitch_classes inputs and the absolute vocabulary")
+        if self.share_transpositions and (self.inputs == "piano_roll" or self.vocabulary != "absolute"):
+            raise ValueError("share_transpositions needs pitch_classes or voices inputs and the absolute vocabulary")
         if min(self.heads, self.frames_per_token, self.channels, self.encoder_layers, self.decoder_layers) < 1:
             raise ValueError("sizes and layer counts must be at least 1")
         if self.attention_channels % self.heads or self.window_frames % (
             self.frames_per_token * (self.block_tokens or 1)
         ):
             raise ValueError("heads must divide attention_channels, and tokens and blocks the window")
+        if not self.pooled_tokens or any(
+            self.window_tokens % part for part in (self.near_tokens or 1, self.pooled_tokens)
+        ):
+            raise ValueError("near_tokens and pooled_tokens must divide the window's tokens")
 
     @property
     def order(self) -> int:
@@ -55,8 +65,7 @@ class HarmonySettings:
 
     @property
     def token_features(self) -> int:
-        per_frame = PIANO_KEYS if self.inputs == "piano_roll" else 12 * PITCH_CLASS_FEATURES
-        return per_frame * self.frames_per_token // self.order
+        return FRAME_FEATURES[self.inputs] * self.frames_per_token // self.order
 
     @property
     def chord_classes(self) -> int:
@@ -74,6 +83,8 @@ class Decoding:
     chord_switch: float = 0.5
     change_weight: float = 1.0
     key_switch: float = 20.0
+    # The cost of a change of key is divided by the chance of one nearby, raised to this power.
+    key_steadiness: float = 0.0
     confidence_slope: float = 1.0
     confidence_offset: float = 0.0
     # Added where the whole piece is a single line.

@@ -97,7 +97,7 @@ def fit(
     identity = {"seed": run.seed, **{table: run.recipe.values[table] for table in tables}}
     state = _State(run.state_path(stage), model, optimizers, identity)
     if run.resume and state.path.exists():
-        state.load()
+        state.load(run.recipe.defaults)
     saved_at = time.monotonic()
     deadline = saved_at + run.seconds_left
     with progress_bar(stage, schedule.steps, state.step) as advance, _deferred_interrupt() as interrupts:
@@ -153,7 +153,8 @@ def _optimizers(model: nn.Module, schedule: Schedule) -> list[torch.optim.Optimi
     rest: list[Tensor] = []
     for name, parameter in model.named_parameters():
         is_hidden = name.endswith("weight") and parameter.dim() > 1 and "head" not in name and "table" not in name
-        (hidden if is_hidden and schedule.optimizer == "muon" else rest).append(parameter)
+        if parameter.requires_grad:
+            (hidden if is_hidden and schedule.optimizer == "muon" else rest).append(parameter)
     adam = torch.optim.AdamW(rest, schedule.learning_rate, betas=(0.9, 0.99 if hidden else 0.999), weight_decay=0)
     return [adam, Muon(hidden, schedule.learning_rate, schedule.weight_decay)] if hidden else [adam]
 
@@ -189,14 +190,17 @@ class _State:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(self.path, safetensors.torch.save(tensors, {"progress": json.dumps(progress)}))
 
-    def load(self) -> None:
+    def load(self, defaults: dict[str, dict[str, Any]]) -> None:
+        """A setting that is newer than the saved state had its default there."""
         try:
             with safetensors.safe_open(self.path, "pt") as file:
                 progress = json.loads(file.metadata()["progress"])
             tensors = safetensors.torch.load_file(self.path)
         except safetensors.SafetensorError as error:
             raise HarmonizeError("bad_resume", f"cannot resume: {self.path} is corrupt ({error})") from None
-        if changed := [name for name, value in self.identity.items() if progress["identity"].get(name) != value]:
+        began = progress["identity"]
+        began |= {table: values | began.get(table, {}) for table, values in defaults.items()}
+        if changed := [name for name, value in self.identity.items() if began.get(name) != value]:
             raise HarmonizeError("bad_resume", f"cannot resume: the run began with other values for {changed[0]}")
         self.step, self.losses, self.curve = progress["step"], progress["losses"], progress["curve"]
         weights = {}

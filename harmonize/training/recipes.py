@@ -3,7 +3,7 @@
 import dataclasses
 import tomllib
 import typing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -19,6 +19,7 @@ class Recipe:
     values: dict[str, Any]
     # `--set` assignments that no table has claimed yet.
     overrides: dict[str, Any]
+    defaults: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def section(self, table: str, kind: type[Settings]) -> Settings:
         """The table as a settings object, with its overrides; `values` then holds it in full."""
@@ -38,7 +39,7 @@ class Recipe:
             settings = kind(**given)
         except ValueError as error:
             raise HarmonizeError("bad_recipe", f"[{table}]: {error}") from None
-        self.values[table] = dataclasses.asdict(settings)  # type: ignore[call-overload]
+        self.values[table], self.defaults[table] = dataclasses.asdict(settings), dataclasses.asdict(kind())  # type: ignore[call-overload]
         return settings
 
     def check_all_used(self, *tables: str) -> None:

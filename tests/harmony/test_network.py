@@ -9,24 +9,26 @@ from hypothesis import strategies as st
 
 from harmonize.devices import in_batches
 from harmonize.harmony.cyclic import block_weights, weight_blocks
-from harmonize.harmony.decoding import best_path
-from harmonize.harmony.frames import PITCH_CLASS_FEATURES, frame_song
+from harmonize.harmony.decoding import CANDIDATE, HarmonyScores, best_path, decode
+from harmonize.harmony.frames import FRAME_FEATURES, frame_song
 from harmonize.harmony.inference import score_harmony, window_starts
-from harmonize.harmony.model import HarmonyTransformer, regionalise
-from harmonize.harmony.settings import HarmonySettings
+from harmonize.harmony.model import Attention, HarmonyTransformer, regionalise
+from harmonize.harmony.settings import Decoding, HarmonySettings
 from harmonize.midi.song import load_song
-from tests.builders import CLEAN, QUIRKS
+from tests.builders import CLEAN, QUIRKS, midi_file, note_events
 
 PAPER = HarmonySettings(channels=16, attention_channels=8, hidden_channels=8, window_frames=32, dropout=0)
-SHARED = replace(PAPER, inputs="pitch_classes", vocabulary="absolute", share_transpositions=True, frames_per_token=2)
+SHARED = replace(PAPER, inputs="voices", vocabulary="absolute", share_transpositions=True, frames_per_token=2)
+SHARED = replace(SHARED, near_tokens=8, pooled_tokens=4, modulation_head=True)
 
 
 def test_transposing_the_input_rotates_the_output():
     torch.manual_seed(0)
-    model, frames = HarmonyTransformer(SHARED), torch.rand(2, 12, PITCH_CLASS_FEATURES, 32)
-    before, after = model(frames.flatten(1, 2)), model(frames.roll(5, 1).flatten(1, 2))
+    model, frames = HarmonyTransformer(SHARED), torch.rand(2, FRAME_FEATURES["voices"], 32)
+    before, after = model(frames), model(frames.roll(5 * FRAME_FEATURES["voices"] // 12, 1))
     assert torch.allclose(after.change, before.change, atol=1e-4)
-    for moved, original in zip(after[1:], before[1:], strict=True):
+    assert torch.allclose(after.modulation, before.modulation, atol=1e-4)
+    for moved, original in ((after.chord, before.chord), (after.key, before.key)):
         assert torch.allclose(moved, original.roll(5 * len(original) // 12, 0), atol=1e-4)
         assert not torch.allclose(moved, original, atol=1e-2)
 
@@ -38,6 +40,31 @@ def test_every_part_of_the_paper_model_learns():
     # The change head is reached through regionalisation alone.
     (logits.chord.square().mean() + logits.key.square().mean()).backward()
     assert [name for name, parameter in model.named_parameters() if not parameter.grad.any()] == []
+
+
+@pytest.mark.parametrize(("span", "pooled", "reached"), [(8, 1, 8), (16, 4, 16)])
+def test_attention_stays_within_its_block(span, pooled, reached):
+    attention, tokens = Attention(SHARED, span, pooled), torch.rand(12, 16, 2, 16, requires_grad=True)
+    attention(tokens, tokens)[..., 1, 0].sum().backward()
+    assert tokens.grad.abs().sum((0, 1)).bool().tolist() == [[False] * 16, [place < reached for place in range(16)]]
+
+
+def test_a_passing_note_is_told_from_a_leap():
+    def passing(pitches):
+        song = load_song(midi_file(note_events([(480 * n, 480 * (n + 1), pitch) for n, pitch in enumerate(pitches)])))
+        features = frame_song(song, "voices").features
+        return np.flatnonzero(features.reshape(12, -1, features.shape[1])[:, 16].any(1)).tolist()
+
+    assert (passing([60, 62, 64]), passing([60, 74, 64]), passing([0, 1, 127, 126])) == ([2], [], [])
+
+
+@pytest.mark.parametrize(("modulation", "keys"), [(0.9, [0, 14, 0]), (0.01, [0, 0, 0])])
+def test_a_change_of_key_costs_more_where_none_is_expected(modulation, keys):
+    def certain(*classes):
+        return np.array([(token, index, 1) for token, index in enumerate(np.repeat(classes, 4))], CANDIDATE)
+
+    scores = HarmonyScores(np.zeros((12, 2)), np.full(12, modulation), certain(0, 1, 0), certain(0, 14 * 12, 0))
+    assert decode(scores, Decoding(key_switch=1, key_steadiness=1.5))["key"].tolist() == keys
 
 
 def test_regions_are_averaged_between_changes():
@@ -72,7 +99,7 @@ def test_the_best_path_beats_every_other(seed):
 
 def test_scores_do_not_depend_on_batch_mates():
     model, rng = HarmonyTransformer(SHARED).eval(), np.random.default_rng(0)
-    pieces = [rng.random((12 * PITCH_CLASS_FEATURES, frames), np.float32) for frames in (7, 101, 32)]
+    pieces = [rng.random((FRAME_FEATURES["voices"], frames), np.float32) for frames in (7, 101, 32)]
     for piece, together in zip(pieces, score_harmony(model, pieces, 3), strict=True):
         [alone] = score_harmony(model, [piece], 1)
         assert len(alone.change) == (piece.shape[1] + 1) // 2

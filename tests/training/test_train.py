@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import safetensors.numpy
 
 import harmonize
 from harmonize import checkpoints
@@ -20,7 +21,7 @@ def settings(**values):
 
 TINY_HARMONY = settings(
     steps=6, batch=4, channels=4, attention_channels=2, hidden_channels=4, window_frames=32, dropout=0.1
-)
+) + settings(near_tokens=8, styles=["songs"], ramp_steps=2)
 TINY_AUTHORSHIP = settings(
     steps=5, batch=4, units=8, embedding=4, window=24, negatives_per_style=10, classifier_steps=60, folds=2
 )
@@ -53,6 +54,18 @@ def test_a_seed_gives_the_same_weights_also_across_a_resume(cli, labelled, monke
     assert "--resume" in cli(*again).err
     assert "other values for training" in cli(*again, "--resume", "--set", "batch=2").err
     assert checkpoints.load("unbroken", "harmony").id == unbroken.id
+
+
+def test_a_state_saved_before_a_setting_existed_resumes(cli, labelled):
+    train = ("train", "harmony-finetune", "--data", labelled, *settings(steps=1, batch=2))
+    assert cli(*train).status == 0
+    [state] = Path("runs").rglob("*.state")
+    with safetensors.safe_open(state, "np") as file:
+        progress = json.loads(file.metadata()["progress"])
+    del progress["identity"]["teacher"], progress["identity"]["data"]["marked_dlc"]
+    state.write_bytes(safetensors.numpy.save(safetensors.numpy.load_file(state), {"progress": json.dumps(progress)}))
+    assert "other values for data" in cli(*train, "--resume", "--set", "marked_dlc=0.5").err
+    assert cli(*train, "--resume").status == 0
 
 
 def test_fine_tuning_starts_from_the_bundled_weights(cli, labelled):
@@ -125,6 +138,9 @@ def test_authorship_learns_from_a_users_folder(cli, tunes, recipe):
         (("harmony", "--set", "steps=many"), "cannot be 'many'"),
         (("harmony", "--set", "loss=hinge"), "cannot be 'hinge'"),
         (("harmony", "--set", "heads=5"), "heads must divide"),
+        (("harmony", "--set", "near_tokens=7"), "must divide the window"),
+        (("harmony", "--set", "share=1"), "must be below 1"),
+        (("harmony-paper", "--set", "styles=['classical']"), "a teacher needs"),
         (("harmony", "--set", "mix={pop='x'}"), "mix"),
         (("harmony", "--data", "."), "no MIDI file"),
         (("harmony-paper", "--data", "."), "lacks 64 listed files"),

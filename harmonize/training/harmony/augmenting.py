@@ -84,6 +84,15 @@ def roughen(song: Song, quarters: float, rng: Generator) -> Song:
     return replace(song, notes=tidy(notes))
 
 
+def retouch(song: Song, rng: Generator) -> Song:
+    """Velocities that say nothing: all alike, or at random for each part and note."""
+    notes, spread = song.notes.copy(), rng.choice([0, rng.uniform(2, 16)])
+    part = np.unique(notes["part"], return_inverse=True)[1]
+    touch = rng.normal(0, spread, part.max() + 1)[part] + rng.normal(0, spread, len(notes))
+    notes["velocity"] = np.clip(80 + touch, 1, 127)
+    return replace(song, notes=notes)
+
+
 def add_pedal(song: Song, labels: np.ndarray, rng: Generator) -> Song:
     """Held to the end of each chord, or to the next beat or two, whichever comes first."""
     notes, period = song.notes.copy(), song.timeline.ticks_per_beat * rng.choice([1, 2, 4])

@@ -1,7 +1,8 @@
 """Cross-entropy, and the losses for rare classes that the paper tries or proposes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -10,6 +11,8 @@ from torch.nn import functional
 
 from harmonize.harmony.model import Logits
 from harmonize.harmony.vocabulary import KEYS, UNKNOWN
+
+_NEARBY_TOKENS = 16
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class LossSettings:
     change_weight: float = 4.0
     key_weight: float = 1.0
     chord_weight: float = 0.5
+    modulation_weight: float = 0.0
     label_smoothing: float = 0.0
     # Focal loss (Lin et al. 2017); alpha weighs changes against the frames between them.
     gamma: float = 4.0
@@ -33,6 +37,17 @@ class LossSettings:
     rare_below: float = 0.002
 
 
+class Lesson(NamedTuple):
+    """A teacher's scores for some of a batch's windows, and their share of those windows' loss."""
+
+    rows: Tensor
+    logits: Logits
+    share: float
+
+    def blend(self, labelled: Tensor, taught: Tensor) -> Tensor:
+        return labelled.index_add(0, self.rows, taught - labelled[self.rows], alpha=self.share)
+
+
 class HarmonyLoss:
     def __init__(self, settings: LossSettings, chord_counts: np.ndarray, device: torch.device) -> None:
         self.settings = settings
@@ -42,10 +57,10 @@ class HarmonyLoss:
         self.is_rare = counts / counts.sum() < settings.rare_below
 
     def __call__(
-        self, logits: Logits, change: Tensor, chord: Tensor, key: Tensor, tonicized: Tensor, progress: float
+        self, logits: Logits, labels: Sequence[Tensor], progress: float, lesson: Lesson | None = None
     ) -> Tensor:
-        """`progress` is the share of the steps that is done."""
-        settings = self.settings
+        """`labels` are a batch's, and `progress` is the share of the steps that is done."""
+        settings, (change, chord, key, tonicized) = self.settings, labels
         focal = settings.loss == "focal" or (
             settings.loss == "cross_entropy_then_focal" and progress >= settings.focal_after
         )
@@ -60,10 +75,19 @@ class HarmonyLoss:
         key_loss = self._key_loss(logits.key.float(), key, tonicized)
         if focal:
             chord_loss, key_loss = self._focus(chord_loss), self._focus(key_loss)
+        if lesson:
+            rows, taught = lesson.rows, lesson.logits
+            soft_change = functional.binary_cross_entropy_with_logits(
+                logits.change[rows].float(), taught.change.float().sigmoid(), reduction="none"
+            )
+            change_loss = lesson.blend(change_loss, soft_change)
+            chord_loss = lesson.blend(chord_loss, _soft_cross_entropy(logits.chord[:, rows], taught.chord))
+            key_loss = lesson.blend(key_loss, _soft_cross_entropy(logits.key[:, rows], taught.key))
         return (
             settings.change_weight * _mean_known(change_loss, change)
             + settings.chord_weight * _mean_known(chord_loss, chord)
             + settings.key_weight * _mean_known(key_loss, key)
+            + settings.modulation_weight * _modulation_loss(logits.modulation.float(), key)
         )
 
     def _focus(self, loss: Tensor) -> Tensor:
@@ -92,6 +116,16 @@ class HarmonyLoss:
         keys = by_key.logsumexp(1)
         within = _pick(keys, key) - _pick(logits, key * 12 + (tonicized - key // 2) % 12)
         return self._cross_entropy(keys, key) + within * (tonicized != UNKNOWN)
+
+
+def _soft_cross_entropy(logits: Tensor, taught: Tensor) -> Tensor:
+    return -(taught.float().softmax(0) * logits.float().log_softmax(0)).sum(0)
+
+
+def _modulation_loss(logits: Tensor, key: Tensor) -> Tensor:
+    changed = (key[:, 1:] != key[:, :-1]) & (key[:, 1:] != UNKNOWN) & (key[:, :-1] != UNKNOWN)
+    nearby = functional.max_pool1d(changed.float(), 2 * _NEARBY_TOKENS, stride=1, padding=_NEARBY_TOKENS)
+    return _mean_known(functional.binary_cross_entropy_with_logits(logits, nearby, reduction="none"), key)
 
 
 def _pick(logits: Tensor, target: Tensor) -> Tensor:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from harmonize.harmony.frames import frame_song
+from harmonize.harmony.frames import KEY_FEATURES, frame_song
 from harmonize.harmony.settings import HarmonySettings
 from harmonize.harmony.vocabulary import UNKNOWN
 from harmonize.midi.song import Song
@@ -18,6 +18,7 @@ from harmonize.training.harmony.pieces import Piece, labels_at
 # Made from the pieces of other styles, or from nothing.
 _DERIVED = ("arranged", "melody", "loops", "sketches")
 _CONTEXT_QUARTERS = 28
+_MARK = 0.3
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class HarmonyData:
     mix: dict[str, float] = field(default_factory=dict)
     # How many times likelier a window of the AugmentedNet collection is than one of the DLC.
     augmentednet_weight: float = 1.0
+    # The share of the DLC's windows that carry a mark, so that its labelling habits are not taken for everyone's.
+    marked_dlc: float = 0.0
     # With False, windows are only transposed.
     vary: bool = True
     # A folder or Hub source whose weights training starts from; its [model] replaces the recipe's.
@@ -63,10 +66,13 @@ class Sampler:
         base = styles == "pop" if "pop" in present else True
         self.chances = {style: np.cumsum(size * (base if style in _DERIVED else styles == style)) for style in shares}
 
-    def batch(self, size: int, rng: Generator) -> Batch:
+    def draw_styles(self, size: int, rng: Generator) -> list[str]:
         # Evenly spaced draws keep every batch close to the mix.
         draws = np.searchsorted(np.cumsum(self.shares)[:-1], (rng.random() + np.arange(size)) / size)
-        return Batch(*map(np.stack, zip(*(self._window(self.styles[draw], rng) for draw in draws), strict=True)))
+        return [self.styles[draw] for draw in draws]
+
+    def batch(self, styles: list[str], rng: Generator) -> Batch:
+        return Batch(*map(np.stack, zip(*(self._window(style, rng) for style in styles), strict=True)))
 
     def _window(self, style: str, rng: Generator) -> Batch:
         if style == "loops":
@@ -86,7 +92,10 @@ class Sampler:
         start = np.clip(rng.uniform(first - length / 3, latest + length / 3), first, latest)
         song, labels = augmenting.excerpt(piece.song, piece.labels, int(start - context), int(start + length + context))
         place = 0.0 if start == first else 1.0 if start == latest else rng.uniform(0.35, 0.65)
-        return self._frame(*self._vary(song, labels, style, float(scale), rng), place, rng)
+        window = self._frame(*self._vary(song, labels, style, float(scale), rng), place, rng)
+        if "/DLC/" in piece.name and self.settings.inputs != "piano_roll" and rng.random() < self.data.marked_dlc:
+            window.frames.reshape(12, -1, self.settings.window_frames)[:, KEY_FEATURES] -= _MARK
+        return window
 
     def _vary(self, song: Song, labels: np.ndarray, style: str, scale: float, rng: Generator) -> augmenting.Labelled:
         if style == "arranged":
@@ -97,6 +106,8 @@ class Sampler:
             plain = style in ("classical", "pop")
             if rng.random() < (0.8 if style in ("band", "performed") else 0.25 * plain):
                 song = augmenting.thin(song, rng)
+            if rng.random() < 0.3:
+                song = augmenting.retouch(song, rng)
             if plain and rng.random() < 0.06:
                 song = augmenting.add_pedal(song, labels, rng)
             if rng.random() < {"performed": 0.8, "band": 0.4, "arranged": 0.35}.get(style, 0.1):
@@ -116,7 +127,7 @@ class Sampler:
     def _frame(self, song: Song, labels: np.ndarray, place: float, rng: Generator) -> Batch:
         """The window that lies `place` of the way through the song."""
         hint = None
-        if self.settings.inputs == "pitch_classes" and (labels["key"] != UNKNOWN).all() and rng.random() < 0.05:
+        if self.settings.inputs != "piano_roll" and (labels["key"] != UNKNOWN).all() and rng.random() < 0.05:
             # Teaches the network to read everything in a key that it is given.
             hint = int(rng.choice(labels["key"]))
             labels = labels.copy()

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from harmonize import checkpoints
+from harmonize.errors import HarmonizeError
 from harmonize.harmony.model import HarmonyTransformer
 from harmonize.harmony.settings import Decoding, HarmonySettings
 from harmonize.harmony.vocabulary import UNKNOWN
@@ -17,10 +18,11 @@ from harmonize.training.harmony.losses import HarmonyLoss, LossSettings
 from harmonize.training.harmony.paper_metrics import paper_figures
 from harmonize.training.harmony.pieces import Piece
 from harmonize.training.harmony.sampling import HarmonyData, Sampler
+from harmonize.training.harmony.teacher import Teacher, Teaching
 from harmonize.training.harmony.validation import Validation
 from harmonize.training.loop import Run, Schedule, fit
 
-_TABLES = ("model", "data", "loss", "training")
+_TABLES = ("model", "data", "loss", "teacher", "training")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,7 +42,9 @@ def train_harmony(run: Run) -> checkpoints.Checkpoint:
         recipe.values["model"] = origin.config["model"]
     settings = recipe.section("model", HarmonySettings)
     loss_settings, schedule = recipe.section("loss", LossSettings), recipe.section("training", Schedule)
-    finishing = recipe.section("finishing", Finishing)
+    teaching, finishing = recipe.section("teacher", Teaching), recipe.section("finishing", Finishing)
+    if teaching.styles and settings.inputs == "piano_roll":
+        raise HarmonizeError("bad_recipe", "a teacher needs pitch_classes or voices inputs")
     recipe.check_all_used(*_TABLES, "finishing")
     pieces, versions = dataset.load(data, settings, run.data)
     split = {name: [piece for piece in pieces if piece.split == name] for name in ("train", "validation", "test")}
@@ -51,6 +55,7 @@ def train_harmony(run: Run) -> checkpoints.Checkpoint:
         model.load_state_dict({name: torch.from_numpy(tensor) for name, tensor in origin.tensors.items()})
         versions["started from"] = origin.id
     model.to(run.device)
+    teacher = Teacher(model, teaching).to(run.device) if teaching.styles else None
     loss = HarmonyLoss(loss_settings, _chord_counts(split["train"], settings.chord_classes), run.device)
 
     validation = None if settings.vocabulary == "functions" else Validation(model, split["validation"])
@@ -60,12 +65,12 @@ def train_harmony(run: Run) -> checkpoints.Checkpoint:
         sampler = Sampler(split["train"], dataclasses.replace(data, mix=mix), settings)
 
         def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
-            frames, change, chord, key, tonicized = (
-                torch.from_numpy(part).to(run.device) for part in sampler.batch(stage.batch, rng)
-            )
-            return loss(model(frames), change, chord, key, tonicized, step / stage.steps)
+            styles = sampler.draw_styles(stage.batch, rng)
+            frames, *labels = (torch.from_numpy(part).to(run.device) for part in sampler.batch(styles, rng))
+            frames, lesson = teacher.prepare(frames, styles) if teacher else (frames, None)
+            return loss(model(frames), labels, step / stage.steps, lesson)
 
-        fit(run, name, model, stage, batch_loss, validate, tables)
+        fit(run, name, teacher or model, stage, batch_loss, validate, tables)
 
     train_stage("harmony", schedule, data.mix, _TABLES)
     if (steps := round(schedule.steps * finishing.step_share)) and not run.stopped_early:

@@ -1,6 +1,7 @@
 """Validation through the product's own decoding, and the choice of its costs and calibration."""
 
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -16,11 +17,11 @@ from harmonize.training.harmony.arranging import top_line
 from harmonize.training.harmony.metrics import Comparison, spans_of
 from harmonize.training.harmony.pieces import Piece
 
-_COSTS = {
-    "change_weight": (0.5, 1.0, 1.5, 2.0),
-    "chord_switch": (0.0, 0.5, 1.0, 2.0),
-    "key_switch": (4.0, 8.0, 12.0, 20.0, 32.0, 50.0),
-}
+# Costs that trade against each other are tried together.
+_COSTS = (
+    {"change_weight": (0.25, 0.5, 1.0, 2.0), "chord_switch": (0.0, 0.5, 1.0, 2.0)},
+    {"key_switch": (0.5, 1.0, 2.0, 4.0, 8.0, 20.0), "key_steadiness": (0.0, 1.0, 1.5)},
+)
 _MELODY_OFFSETS = (0.0, -0.3, -0.6, -0.9, -1.2)
 _STEADY_CHANGE_RATIO = 0.1
 
@@ -56,10 +57,10 @@ class Validation:
         }
 
     def tune(self) -> tuple[Decoding, dict[str, Any]]:
-        """The best decoding, one cost at a time, and the figures that it gives."""
+        """The best decoding, and the figures that it gives."""
         scores, best = self._scores(), Decoding()
-        for name, values in _COSTS.items():
-            options = [replace(best, **{name: value}) for value in values]
+        for costs in _COSTS:
+            options = [replace(best, **dict(zip(costs, values, strict=True))) for values in product(*costs.values())]
             best = max(options, key=lambda option: _merit(self._compare(scores, option)))
         best = _calibrate(best, self._compare(scores, best))
         lines = [replace(piece, song=replace(piece.song, notes=top_line(piece.song.notes))) for piece in self.pieces]

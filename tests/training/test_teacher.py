@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+import torch
+
+from harmonize.harmony.frames import FRAME_FEATURES, KEY_FEATURES
+from harmonize.harmony.model import HarmonyTransformer
+from harmonize.training.harmony.losses import HarmonyLoss, Lesson, LossSettings
+from harmonize.training.harmony.teacher import Teacher, Teaching
+from tests.harmony.test_network import SHARED
+
+
+@pytest.fixture
+def student():
+    torch.manual_seed(0)
+    return HarmonyTransformer(SHARED)
+
+
+def test_only_the_student_and_only_taught_styles_get_holes(student):
+    frames = torch.ones(2, FRAME_FEATURES["voices"], 32)
+    teacher = Teacher(student, Teaching(["band"], ramp_steps=4, hidden_pitches=0.5, hidden_features=0))
+    seen, lesson = teacher.prepare(frames, ["pop", "band"])
+    assert seen.flatten(1).all(1).tolist() == [True, False]
+    assert seen.unflatten(1, (12, -1))[:, :, KEY_FEATURES].all()
+    assert (lesson.rows.tolist(), lesson.share) == ([1], pytest.approx(0.15))
+    assert torch.allclose(lesson.logits.chord, student(frames[1:]).chord, atol=1e-5)
+    assert teacher.prepare(frames, ["pop", "pop"])[1] is None
+
+
+def test_the_teacher_trails_the_student(student):
+    teacher = Teacher(student, Teaching(["band"], averaged_steps=10))
+    teacher.steps += 100
+    student.chord_head.bias.data += 1
+    teacher.prepare(torch.ones(1), ["pop"])
+    assert teacher.average.chord_head.bias.numpy() == pytest.approx(0.1)
+
+
+def test_agreeing_with_the_teacher_takes_its_share_off_the_gradient(student):
+    logits = student(torch.rand(2, FRAME_FEATURES["voices"], 32))
+    labels = [torch.zeros(2, length, dtype=torch.int64) for length in (32, 16, 16, 16)]
+    loss = HarmonyLoss(LossSettings(), np.ones(SHARED.chord_classes), torch.device("cpu"))
+    own = logits._replace(change=logits.change[1:], chord=logits.chord[:, 1:], key=logits.key[:, 1:])
+    lesson = Lesson(torch.tensor([1]), own._make(part.detach() for part in own), 0.75)
+    plain, taught = (torch.autograd.grad(loss(logits, labels, 0, given), logits.chord)[0] for given in (None, lesson))
+    assert torch.allclose(taught, plain * torch.tensor([[1], [0.25]]), atol=1e-6)
