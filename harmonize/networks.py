@@ -13,6 +13,7 @@ from harmonize.errors import HarmonizeError
 from harmonize.harmony.cyclic import CyclicLinear
 from harmonize.harmony.inference import score_harmony
 from harmonize.harmony.model import HarmonyTransformer
+from harmonize.harmony.settings import CHORD_FIT
 from harmonize.plan import Plan
 from harmonize.stages import ModelInputs, Scores
 
@@ -42,7 +43,7 @@ class Networks:
                 {
                     name: torch.from_numpy(tensor)
                     for name, tensor in checkpoint.tensors.items()
-                    if not name.startswith(PREFIX)
+                    if not name.startswith((PREFIX, CHORD_FIT))
                 }
             )
         for module in model.to(self.device).eval().modules():

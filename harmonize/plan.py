@@ -54,7 +54,7 @@ def make_plan(
     harmony = authorship = None
     if found := loaded.get("harmony"):
         with found.interpreted():
-            harmony = HarmonySettings(**found.config["model"]), Decoding(**found.config["decoding"])
+            harmony = HarmonySettings(**found.config["model"]), Decoding.load(found.config, found.tensors)
     if found := loaded.get("authorship"):
         with found.interpreted():
             authorship = AuthorshipSettings(**found.config["model"]), Classifier.load(found.config, found.tensors)

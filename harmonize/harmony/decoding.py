@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from harmonize.harmony.settings import Decoding
-from harmonize.harmony.vocabulary import CHORDS, KEYS
+from harmonize.harmony.vocabulary import CHORDS, KEYS, from_tonic
 from harmonize.theory.key import Key
 
 SEGMENT = np.dtype(
@@ -53,8 +53,7 @@ def decode(scores: HarmonyScores, decoding: Decoding, key: int | None = None) ->
     tokens, frames_per_token = scores.change.shape
     token, chord, probability = (scores.chords[name] for name in ("token", "class", "probability"))
     if key is not None:
-        weighted = probability * _fit_to_key(key)[chord]
-        probability = (weighted / np.bincount(token, weighted)[token]).astype(np.float32)
+        probability = _reweighed(token, probability, _fit_to_key(key)[chord])
     top, leader = np.zeros(tokens, np.float32), np.zeros(tokens, np.int64)
     np.maximum.at(top, token, probability)
     leads = probability == top[token]
@@ -81,7 +80,7 @@ def decode(scores: HarmonyScores, decoding: Decoding, key: int | None = None) ->
     segments["chord"] = path[changed]
     chosen = chord == path[stretch[token]]
     segments["probability"] = np.bincount(segment[token], probability * chosen, len(starts)) / np.bincount(segment)
-    segments["key"], segments["tonicized"] = _decode_keys(scores, segment, decoding, key)
+    segments["key"], segments["tonicized"] = _decode_keys(scores, segment, segments["chord"], decoding, key)
     return segments
 
 
@@ -94,11 +93,15 @@ def _fit_to_key(index: int) -> np.ndarray:
 
 
 def _decode_keys(
-    scores: HarmonyScores, segment: np.ndarray, decoding: Decoding, key: int | None
+    scores: HarmonyScores, segment: np.ndarray, chords: np.ndarray, decoding: Decoding, key: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The key and the tonicized tonic of each segment, given the segment of each token."""
+    """The key and the tonicized tonic of each segment, given the segment of each token and the chords."""
     token, probability, count = scores.keys["token"], scores.keys["probability"], segment[-1] + 1
     candidate_key, above = np.divmod(scores.keys["class"], 12)
+    if decoding.fit_weight:
+        # The heads are independent, and a numeral needs both to have read the passage in the same way.
+        fit = decoding.chord_fit[candidate_key % 2, above, from_tonic(chords[segment[token]], candidate_key)]
+        probability = _reweighed(token, probability, fit**decoding.fit_weight)
     if key is None:
         by_token = _table(token, candidate_key, probability, len(segment), KEYS).astype(np.float32)
         starts = np.searchsorted(segment, np.arange(count))
@@ -108,6 +111,11 @@ def _decode_keys(
         keys = np.full(count, key)
     support = _table(segment[token], above, probability * (candidate_key == keys[segment[token]]), count, 12)
     return keys, (keys // 2 + support.argmax(1)) % 12
+
+
+def _reweighed(token: np.ndarray, probability: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    weighted = probability * weight
+    return (weighted / np.bincount(token, weighted)[token]).astype(np.float32)
 
 
 def _evidence(probability: np.ndarray) -> np.ndarray:

@@ -1,10 +1,17 @@
 """The shape of a harmony network and how its scores are decoded; both are stored in its checkpoint."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
 
 from harmonize.harmony import vocabulary
 from harmonize.harmony.frames import FRAME_FEATURES
+
+# The one tensor of a harmony checkpoint that is not the network's.
+CHORD_FIT = "chord_fit"
+# The key's mode; then the tonicized tonic and the chord, both measured from the key's tonic.
+CHORD_FIT_SHAPE = (2, 12, len(vocabulary.CHORDS))
 
 
 @dataclass(frozen=True)
@@ -85,7 +92,15 @@ class Decoding:
     key_switch: float = 20.0
     # The cost of a change of key is divided by the chance of one nearby, raised to this power.
     key_steadiness: float = 0.0
+    # Each key and tonicized tonic is weighed by its fit to the chosen chord, raised to this power.
+    fit_weight: float = 0.0
+    chord_fit: np.ndarray = field(default_factory=lambda: np.ones(CHORD_FIT_SHAPE, np.float32), repr=False)
     confidence_slope: float = 1.0
     confidence_offset: float = 0.0
     # Added where the whole piece is a single line.
     melody_offset: float = 0.0
+
+    @classmethod
+    def load(cls, config: dict[str, Any], tensors: dict[str, np.ndarray]) -> "Decoding":
+        decoding = cls(**config["decoding"])
+        return replace(decoding, chord_fit=tensors.get(CHORD_FIT, decoding.chord_fit).reshape(CHORD_FIT_SHAPE))

@@ -27,6 +27,11 @@ CHORD_CLASSES = {chord: index for index, chord in enumerate(CHORDS)}
 KEY_CLASSES = KEYS * 12
 
 
+def from_tonic(chord: np.ndarray, key: np.ndarray) -> np.ndarray:
+    """The classes that the chords would have if their keys' tonics were C."""
+    return (chord - key // 2 * len(FORMS)) % len(CHORDS)
+
+
 def chord_class(root: int, kind: str, bass: int) -> int:
     return CHORD_CLASSES.get(Chord(root % 12, kind, bass % 12), UNKNOWN)
 

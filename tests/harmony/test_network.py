@@ -1,5 +1,6 @@
 import itertools
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,7 +15,10 @@ from harmonize.harmony.frames import FRAME_FEATURES, frame_song
 from harmonize.harmony.inference import score_harmony, window_starts
 from harmonize.harmony.model import Attention, HarmonyTransformer, regionalise
 from harmonize.harmony.settings import Decoding, HarmonySettings
+from harmonize.harmony.vocabulary import chord_class
 from harmonize.midi.song import load_song
+from harmonize.training.harmony.chord_fit import count_chord_fit
+from harmonize.training.harmony.pieces import LABEL
 from tests.builders import CLEAN, QUIRKS, midi_file, note_events
 
 PAPER = HarmonySettings(channels=16, attention_channels=8, hidden_channels=8, window_frames=32, dropout=0)
@@ -65,6 +69,17 @@ def test_a_change_of_key_costs_more_where_none_is_expected(modulation, keys):
 
     scores = HarmonyScores(np.zeros((12, 2)), np.full(12, modulation), certain(0, 1, 0), certain(0, 14 * 12, 0))
     assert decode(scores, Decoding(key_switch=1, key_steadiness=1.5))["key"].tolist() == keys
+
+
+@pytest.mark.parametrize(("fit_weight", "tonicized"), [(0, 2), (0.4, 9)])
+def test_the_chosen_chord_settles_a_doubtful_tonicization(fit_weight, tonicized):
+    seen = np.array([(0, 1, 0, 7, chord_class(2, "7", 2)), (1, 2, 0, 0, chord_class(7, "7", 7))] * 20, LABEL)
+    decoding = Decoding(fit_weight=fit_weight, chord_fit=count_chord_fit([SimpleNamespace(labels=seen)]))
+    # E7 in D major, which the key head reads in D a little more than in A.
+    chords = np.array([(0, chord_class(4, "7", 4), 1)], CANDIDATE)
+    keys = np.array([(0, 4 * 12, 0.6), (0, 4 * 12 + 7, 0.4)], CANDIDATE)
+    [segment] = decode(HarmonyScores(np.zeros((1, 2)), np.ones(1), chords, keys), decoding)
+    assert (segment["key"], segment["tonicized"]) == (4, tonicized)
 
 
 def test_regions_are_averaged_between_changes():

@@ -11,9 +11,10 @@ from torch import Tensor
 from harmonize import checkpoints
 from harmonize.errors import HarmonizeError
 from harmonize.harmony.model import HarmonyTransformer
-from harmonize.harmony.settings import Decoding, HarmonySettings
+from harmonize.harmony.settings import CHORD_FIT, Decoding, HarmonySettings
 from harmonize.harmony.vocabulary import UNKNOWN
 from harmonize.training.harmony import dataset
+from harmonize.training.harmony.chord_fit import count_chord_fit
 from harmonize.training.harmony.losses import HarmonyLoss, LossSettings
 from harmonize.training.harmony.paper_metrics import paper_figures
 from harmonize.training.harmony.pieces import Piece
@@ -52,7 +53,7 @@ def train_harmony(run: Run) -> checkpoints.Checkpoint:
     torch.manual_seed(run.seed)
     model = HarmonyTransformer(settings)
     if origin:
-        model.load_state_dict({name: torch.from_numpy(tensor) for name, tensor in origin.tensors.items()})
+        model.load_state_dict({name: torch.from_numpy(origin.tensors[name]) for name in model.state_dict()})
         versions["started from"] = origin.id
     model.to(run.device)
     teacher = Teacher(model, teaching).to(run.device) if teaching.styles else None
@@ -80,11 +81,13 @@ def train_harmony(run: Run) -> checkpoints.Checkpoint:
 
     figures: dict[str, Any]
     if validation:
-        decoding, figures = validation.tune()
+        inherited = origin.tensors.get(CHORD_FIT) if origin else None
+        decoding, figures = validation.tune(count_chord_fit(split["train"]) if inherited is None else inherited)
     else:
         decoding, figures = Decoding(), {"validation": validate(), "test fold": paper_figures(model, split["test"])}
     config = {"model": dataclasses.asdict(settings), "decoding": dataclasses.asdict(decoding)}
     tensors = {name: tensor.cpu().numpy() for name, tensor in model.state_dict().items()}
+    tensors[CHORD_FIT] = config["decoding"].pop(CHORD_FIT)
     return checkpoints.save(run.out, "harmony", config, run.record(versions, figures), tensors)
 
 

@@ -18,9 +18,10 @@ from harmonize.training.harmony.metrics import Comparison, spans_of
 from harmonize.training.harmony.pieces import Piece
 
 # Costs that trade against each other are tried together.
-_COSTS = (
+_COSTS: tuple[dict[str, Any], ...] = (
     {"change_weight": (0.25, 0.5, 1.0, 2.0), "chord_switch": (0.0, 0.5, 1.0, 2.0)},
     {"key_switch": (0.5, 1.0, 2.0, 4.0, 8.0, 20.0), "key_steadiness": (0.0, 1.0, 1.5)},
+    {"fit_weight": (0.0, 0.25, 0.4, 0.6)},
 )
 _MELODY_OFFSETS = (0.0, -0.3, -0.6, -0.9, -1.2)
 _STEADY_CHANGE_RATIO = 0.1
@@ -56,9 +57,9 @@ class Validation:
             if found[name] is not None
         }
 
-    def tune(self) -> tuple[Decoding, dict[str, Any]]:
+    def tune(self, chord_fit: np.ndarray) -> tuple[Decoding, dict[str, Any]]:
         """The best decoding, and the figures that it gives."""
-        scores, best = self._scores(), Decoding()
+        scores, best = self._scores(), Decoding(chord_fit=chord_fit)
         for costs in _COSTS:
             options = [replace(best, **dict(zip(costs, values, strict=True))) for values in product(*costs.values())]
             best = max(options, key=lambda option: _merit(self._compare(scores, option)))
