@@ -131,7 +131,13 @@ def confidence(probability: np.ndarray, decoding: Decoding, sounding: np.ndarray
     """`sounding` is the number of pitch classes in each frame of the piece."""
     is_melody = sounding[sounding > 0].mean() < _SINGLE_LINE
     offset = decoding.confidence_offset + decoding.melody_offset * is_melody
+    offset += decoding.crowding_slope * crowding(sounding)
     return 1 / (1 + np.exp(-decoding.confidence_slope * log_odds(probability) - offset))
+
+
+def crowding(sounding: np.ndarray) -> float:
+    """How many pitch classes more than a triad's sound at once, on average. Thick textures are easily misread."""
+    return max(float(sounding[sounding > 0].mean()) - 3, 0)
 
 
 def log_odds(probability: np.ndarray) -> np.ndarray:

@@ -97,6 +97,7 @@ class Decoding:
     chord_fit: np.ndarray = field(default_factory=lambda: np.ones(CHORD_FIT_SHAPE, np.float32), repr=False)
     confidence_slope: float = 1.0
     confidence_offset: float = 0.0
+    crowding_slope: float = 0.0
     # Added where the whole piece is a single line.
     melody_offset: float = 0.0
 

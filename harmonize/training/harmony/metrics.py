@@ -50,7 +50,7 @@ class Comparison:
             guesses.append(_at(predicted, middles)[0][labelled])
             lengths.append(np.diff(edges)[labelled])
         self.truth, self.guess, self.seconds = map(np.concatenate, (truths, guesses, lengths))
-        self._firsts = np.cumsum([0, *map(len, lengths)])[:-1]
+        self.piece = np.repeat(np.arange(self.files), [len(seconds) for seconds in lengths])
         self.chord_right = self._agree(*_CHORD_FIELDS) & (self.guess["root"] != UNKNOWN)
 
     def _agree(self, *fields: str) -> np.ndarray:
@@ -62,7 +62,7 @@ class Comparison:
 
     def _changes(self, spans: np.ndarray) -> int:
         changed = np.logical_or.reduce([spans[name] != np.roll(spans[name], 1) for name in _CHORD_FIELDS])
-        changed[self._firsts[self._firsts < len(changed)]] = False
+        changed &= np.diff(self.piece, prepend=-1) == 0
         return int((changed & (spans["root"] != UNKNOWN)).sum())
 
     def calibration_error(self) -> float:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from harmonize.harmony.decoding import HarmonyScores, confidence, decode, log_odds
+from harmonize.harmony.decoding import HarmonyScores, confidence, crowding, decode, log_odds
 from harmonize.harmony.frames import frame_song
 from harmonize.harmony.inference import score_harmony
 from harmonize.harmony.model import HarmonyTransformer
@@ -23,8 +23,9 @@ _COSTS: tuple[dict[str, Any], ...] = (
     {"key_switch": (0.5, 1.0, 2.0, 4.0, 8.0, 20.0), "key_steadiness": (0.0, 1.0, 1.5)},
     {"fit_weight": (0.0, 0.25, 0.4, 0.6)},
 )
-_MELODY_OFFSETS = (0.0, -0.3, -0.6, -0.9, -1.2)
+_MELODY_OFFSETS = (0.0, -0.3, -0.6, -0.9, -1.2, -1.5)
 _STEADY_CHANGE_RATIO = 0.1
+_LEAST_CROWDED_PIECES = 20
 
 
 class Validation:
@@ -63,13 +64,31 @@ class Validation:
         for costs in _COSTS:
             options = [replace(best, **dict(zip(costs, values, strict=True))) for values in product(*costs.values())]
             best = max(options, key=lambda option: _merit(self._compare(scores, option)))
-        best = _calibrate(best, self._compare(scores, best))
+        best = self._calibrate(scores, best)
         lines = [replace(piece, song=replace(piece.song, notes=top_line(piece.song.notes))) for piece in self.pieces]
         melodies = Validation(self.model, [replace(piece, style="melody") for piece in lines])
         melody_scores = melodies._scores()
         options = [replace(best, melody_offset=offset) for offset in _MELODY_OFFSETS]
         best = min(options, key=lambda option: melodies._compare(melody_scores, option)["melody"].calibration_error())
         return best, {style: compared.figures() for style, compared in self._compare(scores, best).items()}
+
+    def _calibrate(self, scores: list[HarmonyScores], decoding: Decoding) -> Decoding:
+        """Platt scaling with a term for crowding, each style weighing the same."""
+        cues, right, weight = [], [], []
+        crowdings = np.array([crowding(frames.sounding) for frames in self.frames])
+        # With few crowded pieces, the term would only learn how well each of them happened to go.
+        crowdings *= np.count_nonzero(crowdings) >= _LEAST_CROWDED_PIECES
+        for style, compared in self._compare(scores, decoding).items():
+            answered = compared.guess["root"] != UNKNOWN
+            crowded = crowdings[[piece.style == style for piece in self.pieces]][compared.piece[answered]]
+            cues.append(np.column_stack([log_odds(compared.guess["confidence"][answered]), crowded]))
+            right.append(compared.chord_right[answered])
+            weight.append(1000 * compared.seconds[answered] / compared.seconds.sum())
+        if len(set(np.concatenate(right))) < 2:
+            return decoding
+        curve = LogisticRegression().fit(np.concatenate(cues), np.concatenate(right), np.concatenate(weight))
+        slope, crowding_slope, offset = np.append(curve.coef_, curve.intercept_).round(4).tolist()
+        return replace(decoding, confidence_slope=slope, crowding_slope=crowding_slope, confidence_offset=offset)
 
 
 def _merit(comparisons: dict[str, Comparison]) -> float:
@@ -79,21 +98,3 @@ def _merit(comparisons: dict[str, Comparison]) -> float:
         merit += 2 * (found["roman"] or 0) + 0.5 * (found["key"] or 0) + found["chord"]
         merit -= 20 * max(abs(found["change_ratio"] - 1) - _STEADY_CHANGE_RATIO, 0)
     return merit
-
-
-def _calibrate(decoding: Decoding, comparisons: dict[str, Comparison]) -> Decoding:
-    """Platt scaling, each style weighing the same."""
-    odds, right, weight = [], [], []
-    for compared in comparisons.values():
-        answered = compared.guess["root"] != UNKNOWN
-        odds.append(log_odds(compared.guess["confidence"][answered]))
-        right.append(compared.chord_right[answered])
-        weight.append(1000 * compared.seconds[answered] / compared.seconds.sum())
-    if len(set(np.concatenate(right))) < 2:
-        return decoding
-    curve = LogisticRegression().fit(np.concatenate(odds)[:, None], np.concatenate(right), np.concatenate(weight))
-    return replace(
-        decoding,
-        confidence_slope=round(float(curve.coef_[0, 0]), 4),
-        confidence_offset=round(float(curve.intercept_[0]), 4),
-    )
