@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 
 import harmonize
+from harmonize import checkpoints
+from harmonize.harmony.decoding import confidence
+from harmonize.harmony.settings import Decoding
 from harmonize.theory.key import Key
 from tests.builders import CLEAN, EXAMPLE, block_chords, meta, meter, midi_file, note_events, timed_events
 
@@ -50,6 +53,15 @@ def test_progressions_in_all_keys(analyzer, name, texture, with_bass, times):
         assert [chord.roman for chord in result.chords] == expected
 
 
+@pytest.mark.parametrize(("third", "numerals"), [(64, "I IV Cad64 V7 I"), (63, "i iv Cad64 V7 i")])
+def test_a_cadential_six_four_is_the_tonic_over_its_fifth(analyzer, third, numerals):
+    tonic = (48, third, 67, 72)
+    chords = [tonic, (53, 65, third + 5, 72), (55, third, 67, 72), (55, 62, 65, 71), tonic]
+    result = analyzer.analyze(midi_file(note_events(block_chords(chords, 960))))
+    assert [chord.roman for chord in result.chords] == numerals.split()
+    assert (result.chords[2].root, result.chords[2].bass) == ("C", "G")
+
+
 def test_a_bare_melody_gets_a_key_and_low_confidence(analyzer):
     whole, melody = analyzer.analyze(EXAMPLE), harmonize.analyze(EXAMPLE, tracks="Melody")
     assert melody.key == "G major"
@@ -58,6 +70,13 @@ def test_a_bare_melody_gets_a_key_and_low_confidence(analyzer):
         < 0.6
         < np.mean([chord.confidence for chord in whole.chords])
     )
+
+
+def test_a_thick_texture_lowers_confidence():
+    checkpoint = checkpoints.load("bundled", "harmony")
+    decoding = Decoding.load(checkpoint.config, checkpoint.tensors)
+    two, three, five = (confidence(np.array([0.9]), decoding, np.array([0, tones]))[0] for tones in (2, 3, 5))
+    assert two == three > five + 0.2
 
 
 @pytest.mark.parametrize("semitones", [-7, 1, 6])
