@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from harmonize.devices import in_batches
 from harmonize.harmony import vocabulary
 from harmonize.harmony.decoding import CANDIDATE, LEAST_PROBABILITY, HarmonyScores
 from harmonize.harmony.model import HarmonyTransformer, Logits
+from harmonize.harmony.settings import HarmonySettings
 
 _OVERLAP = 1 / 16
 _NOT_OWN = -1
@@ -31,10 +32,25 @@ def window_starts(tokens: int, window: int) -> list[int]:
     return [spare * step // max(steps, 1) for step in range(steps + 1)]
 
 
-@torch.inference_mode()
 def score_harmony(model: HarmonyTransformer, pieces: Sequence[np.ndarray], batch_size: int) -> list[HarmonyScores]:
     """Scores for each array of (features, frames)."""
-    size, per_token = model.settings.window_tokens, model.settings.frames_per_token
+    sizes = [_window_tokens(model.settings, piece.shape[1]) for piece in pieces]
+    scores = {
+        size: iter(_score(model, list(compress(pieces, np.equal(sizes, size))), size, batch_size))
+        for size in set(sizes)
+    }
+    return [next(scores[size]) for size in sizes]
+
+
+def _window_tokens(settings: HarmonySettings, frames: int) -> int:
+    """A short piece gets a short window: whole blocks of attention, with some silence to show where it ends."""
+    block = math.lcm(settings.near_tokens or settings.window_tokens, settings.pooled_tokens, settings.block_tokens or 1)
+    return min((frames // (block * settings.frames_per_token) + 1) * block, settings.window_tokens)
+
+
+@torch.inference_mode()
+def _score(model: HarmonyTransformer, pieces: Sequence[np.ndarray], size: int, batch_size: int) -> list[HarmonyScores]:
+    per_token = model.settings.frames_per_token
     firsts = np.cumsum([0, *(math.ceil(piece.shape[1] / per_token) for piece in pieces)])
     windows = []
     for piece, first, tokens in zip(pieces, firsts.tolist(), np.diff(firsts).tolist(), strict=False):
@@ -62,8 +78,6 @@ def score_harmony(model: HarmonyTransformer, pieces: Sequence[np.ndarray], batch
         change, modulation = logits.change.view(-1, size, per_token)[own], logits.modulation[own].sigmoid()
         return change.cpu().numpy(), modulation.cpu().numpy(), _prune(chords, places), _prune(keys, places)
 
-    if not windows:
-        return []
     batches = in_batches(model, windows, batch_size, gather, run)
     change, modulation, chords, keys = map(np.concatenate, zip(*batches, strict=True))
     by_token = (np.split(values, firsts[1:-1]) for values in (change, modulation))

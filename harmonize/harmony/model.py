@@ -43,13 +43,14 @@ class Attention(nn.Module):
     def forward(self, queries: Tensor, keys: Tensor, values: Tensor | None = None) -> Tensor:
         """The values come from `keys` unless they are given."""
         shape = queries.shape
-        blocks = (*shape[:2], -1, self.span // self.pooled)
+        span = min(self.span, shape[3])
+        blocks = (*shape[:2], -1, span // self.pooled)
         if self.pooled > 1:
             keys = keys.unflatten(3, (-1, self.pooled)) @ keys.new_full((self.pooled,), 1 / self.pooled)
-        query = self._split(self.query(queries.view(*shape[:2], -1, self.span)))
+        query = self._split(self.query(queries.view(*shape[:2], -1, span)))
         key = self._split(self.key(keys.view(blocks)))
         value = self._split(self.value((keys if values is None else values).view(blocks)))
-        bias = self.distance_bias.unfold(1, self.span, 1).flip(1)[..., self.pooled // 2 :: self.pooled]
+        bias = self.distance_bias.unfold(1, self.span, 1).flip(1)[:, :span, self.pooled // 2 : span : self.pooled]
         weights = torch.add(bias, query.mT @ key, alpha=query.shape[2] ** -0.5).softmax(-1)
         mixed = (value @ weights.mT).unflatten(2, (shape[0], -1))
         return self.out(mixed.permute(2, 1, 3, 0, 4).reshape(shape[0], -1, *shape[2:]))
@@ -178,7 +179,7 @@ class HarmonyTransformer(nn.Module):
 
     def forward(self, frames: Tensor) -> Logits:
         """`frames` is (windows, features, frames); pitch-class features come pitch class by pitch class."""
-        windows, tokens_each = len(frames), self.settings.window_tokens
+        windows, tokens_each = len(frames), frames.shape[2] // self.settings.frames_per_token
         tokens = frames.unflatten(2, (tokens_each, -1)).permute(1, 3, 0, 2).contiguous()
         tokens = change_basis(self.basis, tokens.view(self.settings.order, -1, windows, tokens_each))
         encoded = self.encoder(self.encoder_embedding(tokens))

@@ -124,6 +124,21 @@ def test_scores_do_not_depend_on_batch_mates():
         )
 
 
+@pytest.mark.parametrize(("frames", "window"), [(1, 16), (15, 16), (16, 32), (50, 64), (64, 64)])
+def test_a_short_piece_gets_a_short_window(frames, window):
+    model, seen = HarmonyTransformer(replace(SHARED, window_frames=64)).eval(), []
+    model.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0].shape[2]))
+    score_harmony(model, [np.ones((FRAME_FEATURES["voices"], frames), np.float32)], 1)
+    assert seen == [window]
+
+
+def test_a_short_window_keeps_the_bias_of_each_distance():
+    long, short, tokens = Attention(SHARED, 16, 4), Attention(SHARED, 8, 4), torch.rand(12, 16, 2, 8)
+    torch.nn.init.normal_(long.distance_bias)
+    short.load_state_dict(long.state_dict() | {"distance_bias": long.distance_bias[:, 8:-8]})
+    assert torch.allclose(long(tokens, tokens), short(tokens, tokens), atol=1e-6)
+
+
 def test_the_batch_shrinks_when_memory_runs_out():
     def run(batch):
         if len(batch) > 2:
