@@ -58,5 +58,5 @@ def test_a_wrong_label_names_its_line(cli, labelled):
 @pytest.mark.skipif(not CORPORA, reason="set HARMONIZE_TEST_DATA to a folder that holds harmony-test")
 def test_the_test_sets_keep_their_accuracy(cli):
     sets = json.loads(cli("evaluate", "harmony", Path(CORPORA, "harmony-test"), "--json").out)["sets"]
-    assert sets["classical"]["roman"] >= 53
-    assert all(sets[name]["chord"] >= least for name, least in (("pop", 84), ("performed", 81), ("band", 59)))
+    assert sets["classical"]["roman"] >= 56
+    assert all(sets[name]["chord"] >= least for name, least in (("pop", 86), ("performed", 86), ("band", 65)))
