@@ -129,7 +129,7 @@ def _table(row: np.ndarray, column: np.ndarray, weight: np.ndarray, rows: int, c
 
 def confidence(probability: np.ndarray, decoding: Decoding, sounding: np.ndarray) -> np.ndarray:
     """`sounding` is the number of pitch classes in each frame of the piece."""
-    is_melody = sounding[sounding > 0].mean() < _SINGLE_LINE
+    is_melody = _thickness(sounding) < _SINGLE_LINE
     offset = decoding.confidence_offset + decoding.melody_offset * is_melody
     offset += decoding.crowding_slope * crowding(sounding)
     return 1 / (1 + np.exp(-decoding.confidence_slope * log_odds(probability) - offset))
@@ -137,7 +137,11 @@ def confidence(probability: np.ndarray, decoding: Decoding, sounding: np.ndarray
 
 def crowding(sounding: np.ndarray) -> float:
     """How many pitch classes more than a triad's sound at once, on average. Thick textures are easily misread."""
-    return max(float(sounding[sounding > 0].mean()) - 3, 0)
+    return max(_thickness(sounding) - 3, 0)
+
+
+def _thickness(sounding: np.ndarray) -> float:
+    return float(sounding[sounding > 0].mean())
 
 
 def log_odds(probability: np.ndarray) -> np.ndarray:
