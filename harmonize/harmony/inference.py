@@ -108,13 +108,13 @@ def _prune(probability: Tensor, places: Tensor) -> np.ndarray:
         cells = torch.from_numpy(np.flatnonzero(probability.numpy() >= least.numpy()))
     else:
         cells = (probability >= least).flatten().nonzero()[:, 0]
-    token, order = places.take(cells % places.numel()).sort(stable=True)
+    token, order = places.flatten()[cells % places.numel()].sort(stable=True)
     cells = cells[order]
     candidates = np.empty(len(cells), CANDIDATE)
     for name, column in (
         ("token", token),
         ("class", cells // places.numel()),
-        ("probability", probability.take(cells)),
+        ("probability", probability.flatten()[cells]),
     ):
         candidates[name] = column.cpu().numpy()
     return candidates
