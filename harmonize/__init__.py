@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from harmonize.analysis import Analysis, Authorship, ChordLabel
 from harmonize.errors import HarmonizeError, Problem
+from harmonize.results import Analysis, Authorship, ChordLabel
 from harmonize.version import __version__
 
 if TYPE_CHECKING:
-    from harmonize.analyzer import Analyzer, analyze
+    from harmonize.api import Analyzer, analyze
 
 __all__ = ["Analysis", "Analyzer", "Authorship", "ChordLabel", "HarmonizeError", "Problem", "__version__", "analyze"]
 
@@ -15,7 +15,7 @@ __all__ = ["Analysis", "Analyzer", "Authorship", "ChordLabel", "HarmonizeError",
 def __getattr__(name: str) -> object:
     # These two bring in torch, which `--help` and the worker processes do without.
     if name in ("Analyzer", "analyze"):
-        from harmonize import analyzer
+        from harmonize import api
 
-        return getattr(analyzer, name)
+        return getattr(api, name)
     raise AttributeError(f"module 'harmonize' has no attribute {name!r}")

@@ -27,3 +27,10 @@ class HarmonizeError(Exception):
 
 def describe(error: OSError) -> str:
     return error.strerror or str(error)
+
+
+def as_problem(error: Exception) -> Problem:
+    """A fault of ours on one file must not end a run over a million."""
+    if isinstance(error, HarmonizeError):
+        return error.problem
+    return Problem("internal_error", f"harmonize failed on this file: {type(error).__name__}: {error}")

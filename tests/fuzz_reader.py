@@ -9,7 +9,7 @@ import numpy as np
 
 from harmonize.errors import HarmonizeError
 from harmonize.midi.container import LABEL_TRACK_NAME, read_midi
-from harmonize.midi.song import load_song, read_song
+from harmonize.midi.reading import load_song, read_song
 from harmonize.midi.splice import splice
 from harmonize.midi.tracks import LABEL_TRACK_MARK
 from tests.builders import END, body, meta

@@ -10,7 +10,7 @@ import pytest
 
 from harmonize import HarmonizeError
 from harmonize.midi.container import read_midi
-from harmonize.midi.song import load_song
+from harmonize.midi.reading import load_song
 from tests.builders import CLEAN, QUIRKS, timed_events
 
 ROWS = list(csv.DictReader((QUIRKS / "expected.csv").read_text(encoding="utf-8").splitlines()))

@@ -14,8 +14,8 @@ import pytest
 import safetensors.numpy
 
 import harmonize
-from harmonize import checkpoints
-from harmonize.bundle import bundled
+from harmonize.store import checkpoints
+from harmonize.store.bundle import bundled
 from tests.builders import CLEAN, EXAMPLE
 from tests.servers import serving
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from harmonize.analysis import Authorship
 from harmonize.authorship.evidence import Evidence
+from harmonize.results import Authorship
 
 PREFIX = "classifier."
 

@@ -8,7 +8,7 @@ from harmonize.authorship.line import onset_count, read_line
 from harmonize.authorship.settings import AuthorshipSettings
 from harmonize.authorship.structure import describe, opening
 from harmonize.authorship.tokens import note_tokens, paper_tokens, spread_windows
-from harmonize.midi.song import Song
+from harmonize.music.song import Song
 
 FEWEST_ONSETS = 16
 
@@ -18,6 +18,10 @@ class Evidence:
     windows: np.ndarray  # (windows, steps, fields), for the mLSTM
     structure: np.ndarray
     notes: int
+
+    @property
+    def inputs(self) -> np.ndarray:
+        return self.windows
 
 
 def gather_evidence(song: Song, settings: AuthorshipSettings) -> Evidence | None:

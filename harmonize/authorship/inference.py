@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from harmonize.authorship.model import MultiplicativeLSTM, surprises
-from harmonize.devices import in_batches
+from harmonize.batches import in_batches
 
 # The first notes of a window surprise any model.
 _WARM_UP = 4

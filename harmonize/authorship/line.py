@@ -6,7 +6,7 @@ how a file was exported and not who composed it.
 
 import numpy as np
 
-from harmonize.midi.song import Song
+from harmonize.music.song import Song
 
 LINE = np.dtype([("step", "i8"), ("pitch", "i8")])
 PITCHES = 84

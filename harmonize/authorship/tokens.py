@@ -3,7 +3,7 @@
 import numpy as np
 
 from harmonize.authorship.line import PITCHES
-from harmonize.midi.song import Song
+from harmonize.music.song import Song
 
 # One step per note: the gap since the last note, the pitch, and (as input only) the place in a 4/4 bar.
 GAPS = np.array([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 16, 20, 24, 32])

@@ -10,14 +10,14 @@ import zlib
 from collections.abc import Callable, Iterable
 from typing import Concatenate, ParamSpec, TypeVar
 
-from harmonize.atomic import write_atomically
 from harmonize.batch.inputs import STDIN, Inputs
-from harmonize.batch.job import Job, Outcome, Task
+from harmonize.batch.job import Job, Order, Outcome
 from harmonize.batch.ledger import Entry, Ledger
 from harmonize.errors import HarmonizeError, Problem, describe
+from harmonize.pipeline.sources import Source
 from harmonize.reports import FORMATS
 from harmonize.reports.summary import render_summary
-from harmonize.stages import Source
+from harmonize.store.atomic import write_atomically
 
 SUMMARY, INDEX = "summary.csv", "index.html"
 _STATE = ".harmonize"
@@ -79,50 +79,52 @@ class OutputFolder:
         folder, name = os.path.split(source.name or "")
         return os.path.join(_relative_folder(os.path.abspath(folder), self._real_path), name)
 
-    def task(self, source: Source) -> Task:
-        return Task(source, {name: os.path.join(self.path, file) for name, file in self._names(source).items()})
+    def order(self, source: Source) -> Order:
+        return Order(source, {name: os.path.join(self.path, file) for name, file in self._names(source).items()})
 
     @_explained
-    def finished(self, task: Task) -> Outcome | None:
+    def finished(self, order: Order) -> Outcome | None:
         """The earlier outcome, if the content, checkpoints and options are the same and its files are whole."""
-        identity = self._identity(task.source)
+        identity = self._identity(order.source)
         entry = self._ledger.entry(identity)
         if (
             not entry
             or entry.summary.status == "error"
-            or (entry.fingerprint, entry.summary.sha256) != (self._job.fingerprint, task.source.sha256)
+            or (entry.fingerprint, entry.summary.sha256) != (self._job.fingerprint, order.source.sha256)
         ):
             return None
         try:
-            sizes = {name: os.path.getsize(os.path.join(self.path, name)) for name in self._names(task.source).values()}
+            sizes = {
+                name: os.path.getsize(os.path.join(self.path, name)) for name in self._names(order.source).values()
+            }
         except OSError:
             return None
         if sizes != entry.sizes:
             return None
         report = json.loads(zlib.decompress(self._ledger.packed_report(identity)))
         # The same file may have been reached by another path this time.
-        report |= {"file": task.source.name, "outputs": list(task.paths.values())}
+        report |= {"file": order.source.name, "outputs": list(order.paths.values())}
         return Outcome(entry.summary._replace(file=report["file"]), json.dumps(report).encode() + b"\n", resumed=True)
 
     @_explained
-    def store(self, task: Task, outcome: Outcome) -> Outcome:
+    def store(self, order: Order, outcome: Outcome) -> Outcome:
         """Write the outcome's files and record it. What comes back is a failure if they could not be written."""
-        identity, sizes = self._identity(task.source), {}
-        names = self._names(task.source)
+        identity, sizes = self._identity(order.source), {}
+        names = self._names(order.source)
         try:
             if outcome.files:
-                self._claim(list(names.values()), identity, task.source.sha256)
+                self._claim(list(names.values()), identity, order.source.sha256)
             for name, content in outcome.files.items():
-                os.makedirs(os.path.dirname(task.paths[name]), exist_ok=True)
-                write_atomically(task.paths[name], content, self._scratch)
+                os.makedirs(os.path.dirname(order.paths[name]), exist_ok=True)
+                write_atomically(order.paths[name], content, self._scratch)
                 sizes[names[name]] = len(content)
         except HarmonizeError as error:
-            outcome = self._job.failure(task.source, error.problem)
+            outcome = self._job.failure(order.source, error.problem)
         except OSError as error:
             if error.errno in _FATAL:
                 raise
             outcome = self._job.failure(
-                task.source, Problem("cannot_write", f"cannot write its outputs: {describe(error)}")
+                order.source, Problem("cannot_write", f"cannot write its outputs: {describe(error)}")
             )
         self._ledger.record(identity, Entry(self._job.fingerprint, outcome.summary, sizes), outcome.packed_report)
         return outcome

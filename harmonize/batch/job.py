@@ -8,14 +8,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from harmonize.analysis import Analysis
-from harmonize.errors import Problem
-from harmonize.plan import Plan
+from harmonize.errors import Problem, as_problem
+from harmonize.pipeline.plan import Plan
+from harmonize.pipeline.sources import Source
+from harmonize.pipeline.stages import Analysed, Scorer, failed, run_stages
 from harmonize.reports import FORMATS, Style
-from harmonize.reports.piece import Piece
 from harmonize.reports.report_json import json_line
+from harmonize.reports.subject import Subject
 from harmonize.reports.summary import Summary, summarise
-from harmonize.stages import Scorer, Source, Work, as_problem, failed, run_stages
+from harmonize.results import Analysis
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,11 @@ class Outcome:
     report: bytes  # the JSON line
     files: dict[str, bytes] = field(default_factory=dict)  # by format
     packed_report: bytes = b""  # compressed here, to spare the process that keeps the ledger
-    piece: Piece | None = None
+    subject: Subject | None = None
     resumed: bool = False
 
 
-class Task(NamedTuple):
+class Order(NamedTuple):
     source: Source
     paths: dict[str, str]  # where each format will be written
 
@@ -39,7 +40,7 @@ class Job:
     formats: tuple[str, ...]
     style: Style
     keeps_ledger: bool = False
-    keeps_piece: bool = False
+    keeps_subject: bool = False
 
     @cached_property
     def fingerprint(self) -> str:
@@ -47,28 +48,30 @@ class Job:
         settings = (self.plan.versions, self.plan.key, self.plan.tracks, sorted(self.formats), self.style)
         return hashlib.sha256(repr(settings).encode()).hexdigest()[:16]
 
-    def process(self, tasks: list[Task], score: Scorer) -> list[Outcome]:
-        works = run_stages([task.source for task in tasks], self.plan, score)
-        return [self._render(task, work) for task, work in zip(tasks, works, strict=True)]
+    def process(self, orders: list[Order], score: Scorer) -> list[Outcome]:
+        works = run_stages([order.source for order in orders], self.plan, score)
+        return [self._render(order, work) for order, work in zip(orders, works, strict=True)]
 
-    def in_this_process(self, chunks: Iterable[list[Task]], score: Scorer) -> Iterator[list[Outcome]]:
+    def in_this_process(self, chunks: Iterable[list[Order]], score: Scorer) -> Iterator[list[Outcome]]:
         return (self.process(chunk, score) for chunk in chunks)
 
     def failure(self, source: Source, problem: Problem) -> Outcome:
         return self._outcome(failed(source, problem, self.plan))
 
-    def _render(self, task: Task, work: Work) -> Outcome:
-        if not (work.midi and work.song):
+    def _render(self, order: Order, work: Analysed) -> Outcome:
+        if not (work.midi and work.song and work.findings):
             return self._outcome(work.analysis)
-        piece = Piece(replace(work.analysis, outputs=tuple(task.paths.values())), work.song, work.midi, self.style)
-        outcome = self._outcome(piece.analysis)
+        subject = Subject(
+            replace(work.analysis, outputs=tuple(order.paths.values())), work.findings, work.song, work.midi, self.style
+        )
+        outcome = self._outcome(subject.analysis)
         try:
             for name in self.formats:
                 module = importlib.import_module(f"harmonize.reports.{FORMATS[name].module}")
-                outcome.files[name] = outcome.report if name == "json" else module.render(piece)
+                outcome.files[name] = outcome.report if name == "json" else module.render(subject)
         except Exception as error:
-            return self.failure(task.source, as_problem(error))
-        return replace(outcome, piece=piece) if self.keeps_piece else outcome
+            return self.failure(order.source, as_problem(error))
+        return replace(outcome, subject=subject) if self.keeps_subject else outcome
 
     def _outcome(self, analysis: Analysis) -> Outcome:
         report = json_line(analysis)

@@ -9,10 +9,10 @@ from typing import Any
 
 import ray
 
-from harmonize.batch.job import Job, Outcome, Task
+from harmonize.batch.job import Job, Order, Outcome
 from harmonize.batch.workers import DIED
 from harmonize.errors import HarmonizeError
-from harmonize.stages import Scorer
+from harmonize.pipeline.stages import Scorer
 
 _RETRIES = 2
 _QUEUED_PER_ACTOR = 3
@@ -22,8 +22,8 @@ class _Actor:
     def __init__(self, job: Job, make_scorer: Callable[[], Scorer]) -> None:
         self._job, self._score = job, make_scorer()
 
-    def process(self, tasks: list[Task]) -> list[Outcome]:
-        return self._job.process(tasks, self._score)
+    def process(self, orders: list[Order]) -> list[Outcome]:
+        return self._job.process(orders, self._score)
 
 
 class Cluster:
@@ -46,11 +46,11 @@ class Cluster:
         self._arguments = [ray.put(job), ray.put(make_scorer)]
         self._job, self._actors = job, [actor.remote(*self._arguments) for _ in range(count)]
 
-    def run(self, chunks: Iterable[list[Task]]) -> Iterator[list[Outcome]]:
-        sent: deque[tuple[Any, list[Task], Any]] = deque()
+    def run(self, chunks: Iterable[list[Order]]) -> Iterator[list[Outcome]]:
+        sent: deque[tuple[Any, list[Order], Any]] = deque()
         try:
-            for actor, tasks in zip(itertools.cycle(self._actors), chunks):
-                sent.append((actor, tasks, actor.process.remote(tasks)))
+            for actor, orders in zip(itertools.cycle(self._actors), chunks):
+                sent.append((actor, orders, actor.process.remote(orders)))
                 if len(sent) >= _QUEUED_PER_ACTOR * len(self._actors):
                     yield self._collect(*sent.popleft())
             while sent:
@@ -58,7 +58,7 @@ class Cluster:
         finally:
             ray.shutdown()
 
-    def _collect(self, actor: Any, tasks: list[Task], result: Any, is_retry: bool = False) -> list[Outcome]:
+    def _collect(self, actor: Any, orders: list[Order], result: Any, is_retry: bool = False) -> list[Outcome]:
         """A chunk that has used up Ray's retries goes again file by file, so that it costs only the culprit."""
         try:
             return ray.get(result)
@@ -67,5 +67,5 @@ class Cluster:
                 why = str(error).strip().splitlines()[-1]
                 raise HarmonizeError("no_cluster", f"a Ray actor cannot run harmonize: {why}") from None
             if is_retry:
-                return [self._job.failure(tasks[0].source, DIED)]
-        return [self._collect(actor, [task], actor.process.remote([task]), is_retry=True)[0] for task in tasks]
+                return [self._job.failure(orders[0].source, DIED)]
+        return [self._collect(actor, [order], actor.process.remote([order]), is_retry=True)[0] for order in orders]

@@ -6,11 +6,11 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 
 from harmonize.batch.folder import OutputFolder
 from harmonize.batch.inputs import STDIN
-from harmonize.batch.job import Outcome, Task
-from harmonize.stages import in_chunks, read_source, read_stream
+from harmonize.batch.job import Order, Outcome
+from harmonize.pipeline.sources import in_chunks, read_source, read_stream
 
-# Turns each chunk of tasks, which may be empty, into its outcomes.
-Executor = Callable[[Iterable[list[Task]]], Iterator[list[Outcome]]]
+# Turns each chunk of orders, which may be empty, into its outcomes.
+Executor = Callable[[Iterable[list[Order]]], Iterator[list[Outcome]]]
 
 
 def run_batch(
@@ -18,19 +18,19 @@ def run_batch(
 ) -> Generator[Outcome, None, None]:
     """With a `folder`, each outcome's files are written before it is given."""
 
-    def look_up(path: str) -> tuple[Task, Outcome | None]:
+    def look_up(path: str) -> tuple[Order, Outcome | None]:
         source = read_stream(STDIN, sys.stdin.buffer) if path == STDIN else read_source(path)
-        task = folder.task(source) if folder else Task(source, {})
-        return task, folder.finished(task) if folder and resume else None
+        order = folder.order(source) if folder else Order(source, {})
+        return order, folder.finished(order) if folder and resume else None
 
-    under_way: deque[list[tuple[Task, Outcome | None]]] = deque()
+    under_way: deque[list[tuple[Order, Outcome | None]]] = deque()
 
-    def chunks() -> Iterator[list[Task]]:
+    def chunks() -> Iterator[list[Order]]:
         for chunk in in_chunks(map(look_up, paths), lambda entry: len(entry[0].source.data), chunk_files):
             under_way.append(chunk)
-            yield [task for task, earlier in chunk if not earlier]
+            yield [order for order, earlier in chunk if not earlier]
 
     for outcomes in execute(chunks()):
         fresh = iter(outcomes)
-        for task, earlier in under_way.popleft():
-            yield earlier or (folder.store(task, next(fresh)) if folder else next(fresh))
+        for order, earlier in under_way.popleft():
+            yield earlier or (folder.store(order, next(fresh)) if folder else next(fresh))

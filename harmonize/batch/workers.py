@@ -13,9 +13,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
 
-from harmonize.batch.job import Job, Outcome, Task
+from harmonize.batch.job import Job, Order, Outcome
 from harmonize.errors import Problem
-from harmonize.stages import ModelInputs, Scorer, Scores
+from harmonize.pipeline.stages import ModelInputs, Scorer, Scores
 
 DIED = Problem("worker_died", "the process analysing this file died, perhaps for lack of memory")
 # How many chunks, for each worker, may be finished while an earlier one is not.
@@ -24,14 +24,14 @@ _LEAD = 4
 
 @dataclass
 class _Chunk:
-    tasks: list[Task]
+    orders: list[Order]
     outcomes: dict[int, Outcome] = field(default_factory=dict)
 
 
 @dataclass
 class _Worker:
     process: multiprocessing.process.BaseProcess
-    # The chunk it is busy with, and which of its tasks.
+    # The chunk it is busy with, and which of its orders.
     assignment: tuple[_Chunk, range] | None = None
 
 
@@ -58,22 +58,22 @@ class Workers:
         self._workers: dict[Connection, _Worker] = {}
         self._waiting: deque[tuple[_Chunk, range]] = deque()
 
-    def run(self, chunks: Iterable[list[Task]]) -> Iterator[list[Outcome]]:
+    def run(self, chunks: Iterable[list[Order]]) -> Iterator[list[Outcome]]:
         remaining, unfinished = iter(chunks), deque[_Chunk]()
         try:
             while True:
                 while (
                     len(unfinished) < _LEAD * self._count
                     and len(self._waiting) < self._count
-                    and (tasks := next(remaining, None)) is not None
+                    and (orders := next(remaining, None)) is not None
                 ):
-                    unfinished.append(_Chunk(tasks))
-                    if tasks:
-                        self._waiting.append((unfinished[-1], range(len(tasks))))
+                    unfinished.append(_Chunk(orders))
+                    if orders:
+                        self._waiting.append((unfinished[-1], range(len(orders))))
                 self._hand_out()
                 if not unfinished:
                     return
-                if len(unfinished[0].outcomes) < len(unfinished[0].tasks):
+                if len(unfinished[0].outcomes) < len(unfinished[0].orders):
                     self._listen()
                 else:
                     yield [outcome for _, outcome in sorted(unfinished.popleft().outcomes.items())]
@@ -107,7 +107,7 @@ class Workers:
             pipe = idle.pop() if idle else self._start()
             chunk, rows = self._workers[pipe].assignment = self._waiting.popleft()
             with suppress(ConnectionError):  # Listening finds out that it died.
-                pipe.send([chunk.tasks[row] for row in rows])
+                pipe.send([chunk.orders[row] for row in rows])
 
     def _listen(self) -> None:
         requests: dict[Connection, Sequence[ModelInputs]] = {}
@@ -137,4 +137,4 @@ class Workers:
             if len(rows) > 1:
                 self._waiting.extendleft((chunk, range(row, row + 1)) for row in reversed(rows))
             else:
-                chunk.outcomes[rows[0]] = self._job.failure(chunk.tasks[rows[0]].source, DIED)
+                chunk.outcomes[rows[0]] = self._job.failure(chunk.orders[rows[0]].source, DIED)

@@ -119,16 +119,16 @@ def analyze(
     )
     _require(not to_stdout or len(inputs.paths) == 1, f"-o - takes one input, not {len(inputs.paths)}")
 
+    from harmonize.batch.executors import choose_executor
     from harmonize.batch.job import Job
-    from harmonize.cli.execution import choose_executor
     from harmonize.cli.session import Session
-    from harmonize.plan import make_plan
+    from harmonize.pipeline.plan import make_plan
 
     plan = make_plan(
         weights, only and only.value, key, tracks and ",".join(tracks), skip_tracks and ",".join(skip_tracks)
     )
     shows_chart = not (inputs.is_collection or as_json or to_stdout or quiet)
-    job = Job(plan, chosen, style, keeps_ledger=writes_files, keeps_piece=shows_chart)
+    job = Job(plan, chosen, style, keeps_ledger=writes_files, keeps_subject=shows_chart)
     session = Session(inputs, job, folder, as_json, to_stdout, quiet, sys.stdout)
     # Only our data may reach stdout, where Ray, for one, would report a lost worker.
     with contextlib.redirect_stdout(sys.stderr):

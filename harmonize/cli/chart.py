@@ -8,11 +8,10 @@ import numpy as np
 from rich.console import Console
 from rich.text import Text
 
-from harmonize.analysis import DOUBTFUL
-from harmonize.reports.piece import Piece
+from harmonize.reports.subject import Subject
 from harmonize.reports.text import printable
 from harmonize.reports.verdict import CAVEAT, describe_authorship
-from harmonize.theory.numerals import plain_numeral
+from harmonize.results import DOUBTFUL
 
 _HELD, _SILENT = "%", "N.C."
 _BARS_PER_ROW = (8, 4, 2, 1)
@@ -35,18 +34,18 @@ class _Entry(NamedTuple):
 _Bar = tuple[int, list[_Entry]]
 
 
-def print_piece(piece: Piece, console: Console) -> None:
-    analysis = piece.analysis
+def print_subject(subject: Subject, console: Console) -> None:
+    analysis = subject.analysis
     title = Text(printable("stdin" if analysis.file == "-" else analysis.file or ""), "bold")
     if analysis.status == "empty":
         console.print(Text.assemble(title, ": no pitched notes, so nothing to analyse"))
         return
     minutes, seconds = divmod(round(analysis.duration_seconds or 0), 60)
-    facts = [analysis.key, f"{len(piece.chords)} chords" if piece.chords else None, f"{minutes}:{seconds:02}"]
+    facts = [analysis.key, f"{len(subject.chords)} chords" if subject.chords else None, f"{minutes}:{seconds:02}"]
     lines = [Text.assemble(title, ": ", ", ".join(filter(None, facts))), Text()]
-    if piece.chords:
-        lines += _chart(_bars(piece), console.width)
-        if any(chord.confidence < DOUBTFUL for chord in piece.chords):
+    if subject.chords:
+        lines += _chart(_bars(subject), console.width)
+        if any(chord.confidence < DOUBTFUL for chord in subject.chords):
             lines += [Text(f"? marks a chord with a confidence below {DOUBTFUL}", "dim")]
     if analysis.authorship:
         lines += [
@@ -56,18 +55,18 @@ def print_piece(piece: Piece, console: Console) -> None:
     console.print(Text("\n").join(lines))
 
 
-def _bars(piece: Piece) -> list[_Bar]:
-    song, chords = piece.song, piece.chords
+def _bars(subject: Subject) -> list[_Bar]:
+    song, chords = subject.song, subject.labels
     ends = song.timeline.quarters(np.array([chord.end_tick for chord in chords]))
     last_bars = song.bars.number[song.bars.index(ends - 0.2)].tolist()
     bars: dict[int, list[_Entry]] = {}
-    key, reached = piece.analysis.key, chords[0].bar
-    for chord, last_bar in zip(chords, last_bars, strict=True):
+    key, reached = subject.analysis.key, chords[0].bar
+    for chord, span, last_bar in zip(chords, subject.chords, last_bars, strict=True):
         silent = range(reached + 1, chord.bar)
         bars.update((number, [_Entry(_SILENT)]) for number in (silent[:1] if len(silent) > _LONG_SILENCE else silent))
         doubtful = chord.confidence < DOUBTFUL
         entry = _Entry(
-            chord.symbol + "?" * doubtful, plain_numeral(chord.roman), chord.key * (chord.key != key), doubtful
+            chord.symbol + "?" * doubtful, span.named.numeral.plain, chord.key * (chord.key != key), doubtful
         )
         late = chord.bar not in bars and chord.beat >= 1.5 and chord.bar > 0
         bars.setdefault(chord.bar, [_Entry("-")] * late).append(entry)

@@ -20,15 +20,15 @@ class _Analyst:
 
     def __init__(self, kind: str, weights: str | None, device: str | None, jobs: int | None) -> None:
         from harmonize.batch.job import Job
-        from harmonize.plan import make_plan
+        from harmonize.pipeline.plan import make_plan
         from harmonize.reports import Style
 
         self.job, self.device, self.jobs = Job(make_plan(weights, kind), (), Style()), device, jobs
         self.failures = 0
 
     def __call__(self, paths: list[str]) -> Iterator[Report]:
+        from harmonize.batch.executors import choose_executor
         from harmonize.batch.run import run_batch
-        from harmonize.cli.execution import choose_executor
         from harmonize.progress import log, progress_bar
 
         execute, chunk_files = choose_executor(self.job, len(paths), self.device, self.jobs, None)
@@ -70,7 +70,7 @@ def harmony(
     folder: Folder, as_json: AsJson = False, weights: Weights = None, device: Device = None, jobs: Jobs = None
 ) -> None:
     """Score folders of x.mid beside x.csv, in percent of labelled time."""
-    from harmonize.training.harmony.evaluate import evaluate_harmony
+    from harmonize.evaluation.harmony import evaluate_harmony
 
     def show(figures: Report) -> None:
         _table("set", figures["sets"])
@@ -86,7 +86,7 @@ def authorship(
     folder: Folder, as_json: AsJson = False, weights: Weights = None, device: Device = None, jobs: Jobs = None
 ) -> None:
     """Score folders of GROUP/human and GROUP/generated: AUC, and how often each side is called likely_generated."""
-    from harmonize.training.authorship.evaluate import evaluate_authorship
+    from harmonize.evaluation.authorship import evaluate_authorship
 
     def show(figures: Report) -> None:
         _table("group", figures["groups"])

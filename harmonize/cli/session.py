@@ -11,7 +11,7 @@ from harmonize.batch.folder import INDEX, SUMMARY, OutputFolder
 from harmonize.batch.inputs import Inputs
 from harmonize.batch.job import Job, Outcome
 from harmonize.batch.run import Executor, run_batch
-from harmonize.cli.chart import print_piece
+from harmonize.cli.chart import print_subject
 from harmonize.cli.tally import Tally
 from harmonize.errors import HarmonizeError
 from harmonize.progress import log, plain_console, progress_bar
@@ -90,11 +90,13 @@ class Session:
         if self.as_json or self.to_stdout:
             self.stdout.buffer.writelines([outcome.report] if self.as_json else outcome.files.values())
             self.stdout.buffer.flush()
-        elif outcome.piece:
-            print_piece(outcome.piece, plain_console(self.stdout))
-            for warning in outcome.piece.analysis.warnings:
+        elif outcome.subject:
+            print_subject(outcome.subject, plain_console(self.stdout))
+            for warning in outcome.subject.analysis.warnings:
                 self._note(f"warning: {warning.message} [{warning.code}]")
-            self._note(f"Wrote {', '.join(outcome.piece.analysis.outputs or [os.path.join(self.out or '', SUMMARY)])}")
+            self._note(
+                f"Wrote {', '.join(outcome.subject.analysis.outputs or [os.path.join(self.out or '', SUMMARY)])}"
+            )
         elif outcome.resumed and not self.inputs.is_collection:
             self._note(f"{summary.file}: already done ({summary.key or summary.status})")
 

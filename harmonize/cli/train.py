@@ -37,7 +37,7 @@ def train(
       harmonize train harmony-paper --set loss=focal --set fold=2
       harmonize train harmony-finetune --data my-labelled-songs
     """
-    from harmonize.devices import choose_device
+    from harmonize.pipeline.devices import choose_device
     from harmonize.training.loop import Run
     from harmonize.training.recipes import load_recipe
     from harmonize.training.runs import execute

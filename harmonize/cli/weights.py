@@ -14,11 +14,12 @@ app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="The checkpo
 @app.command("list")
 def list_weights(weights: Weights = None, as_json: AsJson = False) -> None:
     """Show each checkpoint's source, id, size and validation figures."""
-    from harmonize import checkpoints
-    from harmonize.training.figures import figure_lines
+    from harmonize.pipeline.tasks import TASKS
+    from harmonize.store import checkpoints
+    from harmonize.store.figures import figure_lines
 
     source = checkpoints.resolve_source(weights)
-    for found in [checkpoints.load(source, kind) for kind in checkpoints.KINDS]:
+    for found in [checkpoints.load(source, kind) for kind in TASKS]:
         size = found.path.stat().st_size
         if as_json:
             print(
@@ -45,8 +46,9 @@ def list_weights(weights: Weights = None, as_json: AsJson = False) -> None:
 @app.command()
 def pull(source: Annotated[str, typer.Argument(help="hf://OWNER/REPO[@REVISION]")]) -> None:
     """Download and check both checkpoints, so that they work offline."""
-    from harmonize import checkpoints
+    from harmonize.pipeline.tasks import TASKS
+    from harmonize.store import checkpoints
 
-    for kind in checkpoints.KINDS:
+    for kind in TASKS:
         found = checkpoints.load(source, kind)
         print(printable(f"{kind}  id {found.id}  {found.path}"))

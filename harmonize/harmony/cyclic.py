@@ -56,16 +56,20 @@ class CyclicLinear(nn.Module):
         self.weight = nn.Parameter(torch.randn(order, outputs, inputs * span) * gain / math.sqrt(fan_in))
         self._frozen: Tensor | None = None
 
-    def freeze(self) -> None:
-        """Build the matrices once, for a layer that will neither learn nor move again."""
-        self._frozen = weight_blocks(self.weight.detach())
+    def _blocks(self) -> Tensor:
+        """Built only once for a layer that is done with learning."""
+        if self.weight.requires_grad or not torch.is_inference_mode_enabled():
+            return weight_blocks(self.weight)
+        if self._frozen is None or self._frozen.device != self.weight.device:
+            self._frozen = weight_blocks(self.weight)
+        return self._frozen
 
     def forward(self, x: Tensor) -> Tensor:
         order, _, windows, tokens = x.shape
         if self.span > 1:
             padded = functional.pad(x, (self.span // 2, self.span // 2))
             x = torch.cat([padded[..., shift : shift + tokens] for shift in range(self.span)], 1)
-        blocks = weight_blocks(self.weight) if self._frozen is None else self._frozen
+        blocks = self._blocks()
         product = torch.bmm(blocks, x.reshape(len(blocks), -1, windows * tokens))
         return product.view(order, self.outputs, windows, tokens)
 

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from harmonize.harmony.settings import Decoding
-from harmonize.harmony.vocabulary import CHORDS, KEYS, from_tonic
+from harmonize.harmony.vocabulary import KEY_MINOR, KEY_TONIC, KEYS, Vocabulary
 from harmonize.theory.key import Key
 
 SEGMENT = np.dtype(
@@ -19,7 +19,6 @@ _FLOOR = 1e-3
 # Only a chord that somewhere has this share of the best one's probability can be chosen.
 _CONTENDER = 0.4
 _FOREIGN_TONE = 0.1
-_SINGLE_LINE = 1.35
 
 
 @dataclass(frozen=True)
@@ -48,74 +47,88 @@ def best_path(scores: np.ndarray, switch_cost: np.ndarray) -> np.ndarray:
     return np.array(path[::-1])
 
 
-def decode(scores: HarmonyScores, decoding: Decoding, key: int | None = None) -> np.ndarray:
-    """Segments, in frames; a change costs less where the change head expects one. `key` fixes the key."""
-    tokens, frames_per_token = scores.change.shape
-    token, chord, probability = (scores.chords[name] for name in ("token", "class", "probability"))
-    if key is not None:
-        probability = _reweighed(token, probability, _fit_to_key(key)[chord])
-    top, leader = np.zeros(tokens, np.float32), np.zeros(tokens, np.int64)
-    np.maximum.at(top, token, probability)
-    leads = probability == top[token]
-    leader[token[leads]] = chord[leads]
-    contends = (
-        np.bincount(np.append(chord[probability >= _CONTENDER * top[token]], leader[0]), minlength=len(CHORDS)) > 0
+def decode(scores: HarmonyScores, classes: Vocabulary, decoding: Decoding, key: Key | None = None) -> np.ndarray:
+    """Segments, in frames. `key` fixes the key."""
+    candidates = (
+        scores.chords if key is None else _reweighed(scores.chords, _fit_to_key(classes, key)[scores.chords["class"]])
     )
-    contenders, column = np.flatnonzero(contends), (np.cumsum(contends) - 1)[chord]
-
-    change = scores.change.max(1)
-    may_change = (change > _POSSIBLE_CHANGE) | (np.diff(leader, prepend=-1) != 0)
-    stretch, cuts = np.cumsum(may_change) - 1, np.flatnonzero(may_change)
-    evidence = _table(stretch[token], column, _evidence(probability) * contends[chord], len(cuts), len(contenders))
-    path = contenders[
-        best_path(evidence, np.maximum(decoding.chord_switch - decoding.change_weight * change[cuts], 0.01))
-    ]
-    changed = np.diff(path, prepend=-1) != 0
-    starts, segment = cuts[changed], (np.cumsum(changed) - 1)[stretch]
-
-    segments = np.empty(len(starts), SEGMENT)
-    # A token is labelled by its last frame, and the change head says on which of its frames the chord begins.
-    segments["first"] = starts * frames_per_token + scores.change[starts].argmax(1) * (starts > 0)
-    segments["last"] = np.append(segments["first"][1:], tokens * frames_per_token)
-    segments["chord"] = path[changed]
-    chosen = chord == path[stretch[token]]
-    segments["probability"] = np.bincount(segment[token], probability * chosen, len(starts)) / np.bincount(segment)
-    segments["key"], segments["tonicized"] = _decode_keys(scores, segment, segments["chord"], decoding, key)
+    chords = _chord_of_each_token(candidates, scores.change.max(1), len(classes.chords), decoding)
+    segments, segment = _segments(chords, scores.change)
+    token = candidates["token"]
+    chosen = candidates["probability"] * (candidates["class"] == chords[token])
+    segments["probability"] = np.bincount(segment[token], chosen, len(segments)) / np.bincount(segment)
+    keys = _key_candidates(scores.keys, chords, classes, decoding)
+    segments["key"] = _key_of_each_segment(keys, segment, scores.modulation, decoding) if key is None else key.index
+    segments["tonicized"] = _tonicized_of_each_segment(keys, segment, segments["key"])
     return segments
 
 
+def _chord_of_each_token(candidates: np.ndarray, change: np.ndarray, classes: int, decoding: Decoding) -> np.ndarray:
+    """A change costs less where the change head expects one."""
+    token, chord, probability = (candidates[name] for name in ("token", "class", "probability"))
+    top, leader = np.zeros(len(change), np.float32), np.zeros(len(change), np.int64)
+    np.maximum.at(top, token, probability)
+    leads = probability == top[token]
+    leader[token[leads]] = chord[leads]
+    contends = np.bincount(np.append(chord[probability >= _CONTENDER * top[token]], leader[0]), minlength=classes) > 0
+    contenders, column = np.flatnonzero(contends), (np.cumsum(contends) - 1)[chord]
+
+    # The path is found over stretches of tokens within which nothing suggests a change.
+    may_change = (change > _POSSIBLE_CHANGE) | (np.diff(leader, prepend=-1) != 0)
+    stretch, cuts = np.cumsum(may_change) - 1, np.flatnonzero(may_change)
+    evidence = _table(stretch[token], column, _evidence(probability) * contends[chord], len(cuts), len(contenders))
+    cost = np.maximum(decoding.chord_switch - decoding.change_weight * change[cuts], 0.01)
+    return contenders[best_path(evidence, cost)][stretch]
+
+
+def _segments(chords: np.ndarray, change: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Runs of one chord, and the run that each token is in."""
+    changed = np.diff(chords, prepend=-1) != 0
+    starts = np.flatnonzero(changed)
+    segments = np.empty(len(starts), SEGMENT)
+    # A token is labelled by its last frame, and the change head says on which of its frames the chord begins.
+    segments["first"] = starts * change.shape[1] + change[starts].argmax(1) * (starts > 0)
+    segments["last"] = np.append(segments["first"][1:], change.size)
+    segments["chord"] = chords[starts]
+    return segments, np.cumsum(changed) - 1
+
+
 @cache
-def _fit_to_key(index: int) -> np.ndarray:
+def _fit_to_key(classes: Vocabulary, key: Key) -> np.ndarray:
     """A prior for each chord class, which settles in the key's favour whatever the notes leave open."""
-    key = Key.from_index(index)
     inside = {tone for tone in range(12) if key.allows(tone)}
-    return np.array([_FOREIGN_TONE ** len(set(chord.pitch_classes) - inside) for chord in CHORDS])
+    return np.array([_FOREIGN_TONE ** len(set(chord.pitch_classes) - inside) for chord in classes.chords])
 
 
-def _decode_keys(
-    scores: HarmonyScores, segment: np.ndarray, chords: np.ndarray, decoding: Decoding, key: int | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """The key and the tonicized tonic of each segment, given the segment of each token and the chords."""
-    token, probability, count = scores.keys["token"], scores.keys["probability"], segment[-1] + 1
-    candidate_key, above = np.divmod(scores.keys["class"], 12)
-    if decoding.fit_weight:
-        # The heads are independent, and a numeral needs both to have read the passage in the same way.
-        fit = decoding.chord_fit[candidate_key % 2, above, from_tonic(chords[segment[token]], candidate_key)]
-        probability = _reweighed(token, probability, fit**decoding.fit_weight)
-    if key is None:
-        by_token = _table(token, candidate_key, probability, len(segment), KEYS).astype(np.float32)
-        starts = np.searchsorted(segment, np.arange(count))
-        cost = decoding.key_switch / (scores.modulation[starts] + _FLOOR) ** decoding.key_steadiness
-        keys = best_path(np.add.reduceat(_evidence(by_token), starts), cost)
-    else:
-        keys = np.full(count, key)
-    support = _table(segment[token], above, probability * (candidate_key == keys[segment[token]]), count, 12)
-    return keys, (keys // 2 + support.argmax(1)) % 12
+def _key_candidates(candidates: np.ndarray, chords: np.ndarray, classes: Vocabulary, decoding: Decoding) -> np.ndarray:
+    """The heads are independent, and a numeral needs both to have read the passage in the same way."""
+    if not decoding.fit_weight or decoding.chord_fit is None:
+        return candidates
+    key, above = np.divmod(candidates["class"], 12)
+    fit = decoding.chord_fit[KEY_MINOR[key], above, classes.from_tonic(chords[candidates["token"]], key)]
+    return _reweighed(candidates, fit**decoding.fit_weight)
 
 
-def _reweighed(token: np.ndarray, probability: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    weighted = probability * weight
-    return (weighted / np.bincount(token, weighted)[token]).astype(np.float32)
+def _key_of_each_segment(
+    keys: np.ndarray, segment: np.ndarray, modulation: np.ndarray, decoding: Decoding
+) -> np.ndarray:
+    by_token = _table(keys["token"], keys["class"] // 12, keys["probability"], len(segment), len(KEYS))
+    starts = np.flatnonzero(np.diff(segment, prepend=-1))
+    cost = decoding.key_switch / (modulation[starts] + _FLOOR) ** decoding.key_steadiness
+    return best_path(np.add.reduceat(_evidence(by_token.astype(np.float32)), starts), cost)
+
+
+def _tonicized_of_each_segment(keys: np.ndarray, segment: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    (key, above), row = np.divmod(keys["class"], 12), segment[keys["token"]]
+    support = _table(row, above, keys["probability"] * (key == chosen[row]), len(chosen), 12)
+    return (KEY_TONIC[chosen] + support.argmax(1)) % 12
+
+
+def _reweighed(candidates: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    weighted, token = candidates["probability"] * weight, candidates["token"]
+    reweighed = candidates.copy()
+    reweighed["probability"] = weighted / np.bincount(token, weighted)[token]
+    return reweighed
 
 
 def _evidence(probability: np.ndarray) -> np.ndarray:
@@ -125,24 +138,3 @@ def _evidence(probability: np.ndarray) -> np.ndarray:
 
 def _table(row: np.ndarray, column: np.ndarray, weight: np.ndarray, rows: int, columns: int) -> np.ndarray:
     return np.bincount(row * columns + np.maximum(column, 0), weight, rows * columns).reshape(rows, columns)
-
-
-def confidence(probability: np.ndarray, decoding: Decoding, sounding: np.ndarray) -> np.ndarray:
-    """`sounding` is the number of pitch classes in each frame of the piece."""
-    is_melody = _thickness(sounding) < _SINGLE_LINE
-    offset = decoding.confidence_offset + decoding.melody_offset * is_melody
-    offset += decoding.crowding_slope * crowding(sounding)
-    return 1 / (1 + np.exp(-decoding.confidence_slope * log_odds(probability) - offset))
-
-
-def crowding(sounding: np.ndarray) -> float:
-    """How many pitch classes more than a triad's sound at once, on average. Thick textures are easily misread."""
-    return max(_thickness(sounding) - 3, 0)
-
-
-def _thickness(sounding: np.ndarray) -> float:
-    return float(sounding[sounding > 0].mean())
-
-
-def log_odds(probability: np.ndarray) -> np.ndarray:
-    return np.log((probability + _FLOOR) / (1 - probability + _FLOOR))

@@ -9,11 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from harmonize.devices import in_batches
-from harmonize.harmony import vocabulary
+from harmonize.batches import in_batches
 from harmonize.harmony.decoding import CANDIDATE, LEAST_PROBABILITY, HarmonyScores
+from harmonize.harmony.functions import SPELLED_KEYS, function_meanings
 from harmonize.harmony.model import HarmonyTransformer, Logits
 from harmonize.harmony.settings import HarmonySettings
+from harmonize.harmony.vocabulary import KEY_MINOR, KEY_TONIC, KEYS
 
 _OVERLAP = 1 / 16
 _NOT_OWN = -1
@@ -74,7 +75,7 @@ def _score(model: HarmonyTransformer, pieces: Sequence[np.ndarray], size: int, b
 
     def run(frames: Tensor, places: Tensor) -> tuple[np.ndarray, ...]:
         logits, own = Logits(*(part.float() for part in model(frames))), places != _NOT_OWN
-        chords, keys = _probabilities(logits, model.settings.vocabulary)
+        chords, keys = _probabilities(logits, model.settings)
         change, modulation = logits.change.view(-1, size, per_token)[own], logits.modulation[own].sigmoid()
         return change.cpu().numpy(), modulation.cpu().numpy(), _prune(chords, places), _prune(keys, places)
 
@@ -84,18 +85,19 @@ def _score(model: HarmonyTransformer, pieces: Sequence[np.ndarray], size: int, b
     return list(map(HarmonyScores, *by_token, _by_piece(chords, firsts), _by_piece(keys, firsts)))
 
 
-def _probabilities(logits: Logits, vocabulary_name: str) -> tuple[Tensor, Tensor]:
+def _probabilities(logits: Logits, settings: HarmonySettings) -> tuple[Tensor, Tensor]:
     """Probabilities over the absolute chord and key classes."""
     chords, keys = logits.chord.softmax(0), logits.key.softmax(0)
-    if vocabulary_name == "absolute":
+    if settings.vocabulary == "absolute":
         return chords, keys
-    indices = torch.as_tensor(vocabulary.SPELLED_KEY_INDEX, device=keys.device)
-    keys = keys.new_zeros(vocabulary.KEYS, *keys.shape[1:]).index_add_(0, indices, keys)
+    indices = torch.as_tensor([key.index for key in SPELLED_KEYS], device=keys.device)
+    keys = keys.new_zeros(len(KEYS), *keys.shape[1:]).index_add_(0, indices, keys)
     key = keys.argmax(0)
     share, function = chords.topk(16, dim=0)
-    meaning = torch.as_tensor(vocabulary.function_meanings(), device=keys.device)[key % 2, function]
-    count = len(vocabulary.CHORDS)
-    absolute = (meaning[..., 0] + key // 2 * len(vocabulary.FORMS)) % count
+    tonic, minor = (torch.as_tensor(table, device=keys.device)[key] for table in (KEY_TONIC, KEY_MINOR))
+    meaning = torch.as_tensor(function_meanings(settings.classes), device=keys.device)[minor, function]
+    count = len(settings.classes.chords)
+    absolute = (meaning[..., 0] + tonic * len(settings.forms)) % count
     chords = keys.new_zeros(count, *key.shape).scatter_add_(0, absolute, share)
     tonicized = keys.new_zeros(12, *key.shape).scatter_add_(0, meaning[..., 1], share / share.sum(0))
     return chords, (keys[:, None] * tonicized).flatten(0, 1)

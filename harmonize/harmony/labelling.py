@@ -2,18 +2,20 @@
 
 import bisect
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
-from harmonize.analysis import ChordLabel
-from harmonize.harmony.decoding import confidence
-from harmonize.harmony.grid import TIMED_FRAME_SECONDS, Grid
+from harmonize.findings import ChordSpan, Findings
+from harmonize.harmony.confidence import confidence
+from harmonize.harmony.frames import Frames
 from harmonize.harmony.settings import Decoding
-from harmonize.harmony.vocabulary import CHORDS
-from harmonize.midi.song import Song
+from harmonize.harmony.vocabulary import Vocabulary
+from harmonize.music.grid import TIMED_FRAME_SECONDS, Grid
+from harmonize.music.song import Song
 from harmonize.theory.chord import Chord
 from harmonize.theory.key import Key
-from harmonize.theory.labels import name_chord
+from harmonize.theory.naming import name_chord
 from harmonize.theory.numerals import applied_key, is_cadential, leads_to
 
 # A shorter rest is part of the chord around it.
@@ -23,9 +25,16 @@ _OPENING_VOTE, _CLOSING_VOTE = 0.3, 0.25
 
 
 def label_chords(
-    segments: np.ndarray, song: Song, grid: Grid, sounding: np.ndarray, decoding: Decoding, forced: Key | None
-) -> tuple[Key, tuple[ChordLabel, ...]]:
-    """The home key and the chords."""
+    findings: Findings,
+    segments: np.ndarray,
+    classes: Vocabulary,
+    song: Song,
+    frames: Frames,
+    decoding: Decoding,
+    forced: Key | None,
+) -> Findings:
+    """The findings with the home key and the chords."""
+    grid, sounding = frames.grid, frames.sounding
     segments = _without_silence(segments, _sounding_stretches(song, grid, sounding))
     start, end = (
         np.rint(grid.edges[segments[name]]).astype(np.int64).clip(0, song.end_tick) for name in ("first", "last")
@@ -34,7 +43,7 @@ def label_chords(
         start[0], end[0] = song.notes["start"][0], song.end_tick
     segments, start, end = segments[end > start], start[end > start], end[end > start]
 
-    chords = [CHORDS[index] for index in segments["chord"].tolist()]
+    chords = [classes.chords[index] for index in segments["chord"].tolist()]
     keys = (
         [forced] * len(chords) if forced else _spell_keys(segments["key"].tolist(), start.tolist(), song.key_signatures)
     )
@@ -45,22 +54,9 @@ def label_chords(
         local = applied_key(_tonicized(chord, following, key, tonicized), key)
         names.append(name_chord(chord, key, local, is_cadential(chord, following, local)))
 
-    quarters, seconds, bars = song.timeline.quarters(start), song.timeline.seconds, song.bars
-    # A boundary within a tick of a beat is on it.
-    nearest = np.rint(quarters * 12) / 12
-    quarters = np.where(np.abs(quarters - nearest) <= max(1 / song.timeline.ticks_per_beat, 0.004), nearest, quarters)
-    times = (
-        bars.number[bars.index(quarters)],
-        bars.beat(quarters).round(3),
-        start,
-        end,
-        seconds(start).round(4),
-        seconds(end).round(4),
-    )
     chances = confidence(segments["probability"], decoding, sounding).round(3).tolist()
-    columns = [*(column.tolist() for column in times), *zip(*names, strict=True), chances]
-    labels = tuple(ChordLabel(*row) for row in zip(*columns, strict=True))
-    return _home_key(keys, (segments["last"] - segments["first"]).tolist()), labels
+    spans = tuple(map(ChordSpan, start.tolist(), end.tolist(), names, chances))
+    return replace(findings, key=_home_key(keys, (segments["last"] - segments["first"]).tolist()), chords=spans)
 
 
 def _sounding_stretches(song: Song, grid: Grid, sounding: np.ndarray) -> np.ndarray:
@@ -96,7 +92,7 @@ def _spell_keys(indices: list[int], ticks: list[int], signatures: list[tuple[int
 def _tonicized(chord: Chord, following: Chord | None, key: Key, predicted: int) -> int:
     if chord.implied_tonic is not None:
         return chord.implied_tonic
-    home = key.index // 2
+    home = key.pitch_class
     is_diatonic = all(key.has_pitch_class(tone) for tone in chord.pitch_classes)
     # A chord of the scale stays in the key unless it is part of a cadence elsewhere; "I of V" is just V.
     if chord.root == predicted and not is_cadential(chord, following, applied_key(predicted, key)):

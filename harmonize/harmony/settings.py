@@ -1,24 +1,23 @@
 """The shape of a harmony network and how its scores are decoded; both are stored in its checkpoint."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
-from harmonize.harmony import vocabulary
-from harmonize.harmony.frames import FRAME_FEATURES
-
-# The one tensor of a harmony checkpoint that is not the network's.
-CHORD_FIT = "chord_fit"
-# The key's mode; then the tonicized tonic and the chord, both measured from the key's tonic.
-CHORD_FIT_SHAPE = (2, 12, len(vocabulary.CHORDS))
+from harmonize.harmony import functions
+from harmonize.harmony.frames import INPUTS, PIANO_ROLL, frame_height
+from harmonize.harmony.vocabulary import FORMS, KEY_CLASSES, Forms, Vocabulary, vocabulary_of
 
 
 @dataclass(frozen=True)
 class HarmonySettings:
     """The defaults are the paper's."""
 
+    # Names a list of features; a checkpoint has that list itself.
     inputs: Literal["piano_roll", "pitch_classes", "voices"] = "piano_roll"
+    features: tuple[str, ...] = ()
+    forms: Forms = FORMS
     vocabulary: Literal["functions", "absolute"] = "functions"
     share_transpositions: bool = False
     window_frames: int = 128
@@ -49,7 +48,9 @@ class HarmonySettings:
     modulation_head: bool = False
 
     def __post_init__(self) -> None:
-        if self.share_transpositions and (self.inputs == "piano_roll" or self.vocabulary != "absolute"):
+        object.__setattr__(self, "features", self.features or INPUTS[self.inputs])
+        frame_height(self.features)
+        if self.share_transpositions and (self.reads_piano_roll or self.vocabulary != "absolute"):
             raise ValueError("share_transpositions needs pitch_classes or voices inputs and the absolute vocabulary")
         if min(self.heads, self.frames_per_token, self.channels, self.encoder_layers, self.decoder_layers) < 1:
             raise ValueError("sizes and layer counts must be at least 1")
@@ -63,6 +64,14 @@ class HarmonySettings:
             raise ValueError("near_tokens and pooled_tokens must divide the window's tokens")
 
     @property
+    def reads_piano_roll(self) -> bool:
+        return self.features == PIANO_ROLL
+
+    @property
+    def classes(self) -> Vocabulary:
+        return vocabulary_of(self.forms)
+
+    @property
     def order(self) -> int:
         return 12 if self.share_transpositions else 1
 
@@ -72,15 +81,15 @@ class HarmonySettings:
 
     @property
     def token_features(self) -> int:
-        return FRAME_FEATURES[self.inputs] * self.frames_per_token // self.order
+        return frame_height(self.features) * self.frames_per_token // self.order
 
     @property
     def chord_classes(self) -> int:
-        return len(vocabulary.FUNCTIONS if self.vocabulary == "functions" else vocabulary.CHORDS)
+        return len(functions.FUNCTIONS if self.vocabulary == "functions" else self.classes.chords)
 
     @property
     def key_classes(self) -> int:
-        return vocabulary.SPELLED_KEYS if self.vocabulary == "functions" else vocabulary.KEY_CLASSES
+        return len(functions.SPELLED_KEYS) if self.vocabulary == "functions" else KEY_CLASSES
 
 
 @dataclass(frozen=True)
@@ -94,14 +103,10 @@ class Decoding:
     key_steadiness: float = 0.0
     # Each key and tonicized tonic is weighed by its fit to the chosen chord, raised to this power.
     fit_weight: float = 0.0
-    chord_fit: np.ndarray = field(default_factory=lambda: np.ones(CHORD_FIT_SHAPE, np.float32), repr=False)
+    # By whether the key is minor, then the tonicized tonic and the chord, both measured from the key's tonic.
+    chord_fit: np.ndarray | None = field(default=None, repr=False)
     confidence_slope: float = 1.0
     confidence_offset: float = 0.0
     crowding_slope: float = 0.0
     # Added where the whole piece is a single line.
     melody_offset: float = 0.0
-
-    @classmethod
-    def load(cls, config: dict[str, Any], tensors: dict[str, np.ndarray]) -> "Decoding":
-        decoding = cls(**config["decoding"])
-        return replace(decoding, chord_fit=tensors.get(CHORD_FIT, decoding.chord_fit).reshape(CHORD_FIT_SHAPE))

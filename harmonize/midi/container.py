@@ -5,8 +5,8 @@ import struct
 from dataclasses import dataclass
 from functools import cached_property
 
+from harmonize import limits
 from harmonize.errors import HarmonizeError, Problem
-from harmonize.midi import limits
 from harmonize.midi.events import TRACK_NAME, Events, EventScanner, Stop
 
 LABEL_TRACK_NAME = b"harmonize"

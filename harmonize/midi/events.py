@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from harmonize import limits
 from harmonize.errors import HarmonizeError
-from harmonize.midi import limits
 
 NOTE_OFF, NOTE_ON, CONTROL, PROGRAM = 0x80, 0x90, 0xB0, 0xC0
 SYSEX, ESCAPE, META = 0xF0, 0xF7, 0xFF

@@ -1,4 +1,4 @@
-"""One module for each output format, with `render(piece) -> bytes`; JSON needs only the Analysis."""
+"""One module for each output format, with `render(subject) -> bytes`; JSON needs only the Analysis."""
 
 from typing import NamedTuple
 

@@ -7,17 +7,15 @@ import mido
 import numpy as np
 from mido.midifiles.meta import encode_variable_int
 
-from harmonize.analysis import ChordLabel
 from harmonize.midi.channels import DRUM_CHANNEL, track_ports
 from harmonize.midi.container import LABEL_TRACK_NAME
 from harmonize.midi.events import NOTE_ON
 from harmonize.midi.splice import END_OF_TRACK, splice
 from harmonize.midi.tracks import LABEL_TRACK_MARK, label_tracks
 from harmonize.reports import Style
-from harmonize.reports.piece import Piece
-from harmonize.theory.labels import sounding_classes, split_symbol
-from harmonize.theory.numerals import plain_numeral
-from harmonize.theory.pitch import parse_note, pitch_class
+from harmonize.reports.subject import Subject
+from harmonize.theory.naming import NamedChord
+from harmonize.theory.pitch import note_name, pitch_class
 
 _EIGHTH = 0.5
 _LONGEST_DELTA = 2**28 - 1
@@ -42,34 +40,36 @@ _XF_TYPES = {
 _XF_LETTERS, _XF_NATURAL, _XF_NONE = "CDEFGAB", 3, 127
 
 
-def label_text(symbol: str, roman: str, style: Style) -> str:
-    roman = plain_numeral(roman)  # Lyric conventions reserve square brackets.
+def label_text(named: NamedChord, style: Style) -> str:
+    symbol, roman = str(named.symbol), named.numeral.plain  # Lyric conventions reserve square brackets.
     if not style.slash:
         symbol, roman = symbol.replace("/", " on "), roman.replace("/o", "h").replace("/", " of ")
     return {"symbol": symbol, "roman": roman}.get(style.label, f"{symbol} ({roman})")
 
 
-def _xf_note(name: str) -> int:
+def _xf_note(note: int) -> int:
+    name = note_name(note)
     return (_XF_NATURAL + name.count("#") - name.count("b")) << 4 | _XF_LETTERS.index(name[0]) + 1
 
 
 @lru_cache(maxsize=16384)
-def _encode(embed: str, symbol: str, roman: str, style: Style) -> bytes:
+def _encode(embed: str, named: NamedChord, style: Style) -> bytes:
     if embed == "xf":
-        root, suffix, bass = split_symbol(symbol)
-        data = (*_XF_CHORD, _xf_note(root), _XF_TYPES[suffix], _xf_note(bass) if bass else _XF_NONE, _XF_NONE)
+        symbol = named.symbol
+        bass = _xf_note(symbol.bass) if symbol.has_slash else _XF_NONE
+        data = (*_XF_CHORD, _xf_note(symbol.root), _XF_TYPES[symbol.suffix], bass, _XF_NONE)
         return bytes(mido.MetaMessage("sequencer_specific", data=data).bytes())
-    text = label_text(symbol, roman, style)
+    text = label_text(named, style)
     message = (
         mido.MetaMessage("lyrics", text=f"{text} ") if embed == "lyrics" else mido.MetaMessage("marker", text=text)
     )
     return bytes(message.bytes())
 
 
-def _label_ticks(piece: Piece) -> list[int]:
+def _label_ticks(subject: Subject) -> list[int]:
     """Notation programs show a label only on a note-on: the nearest, if one is within an eighth note."""
-    onsets, quarters = piece.song.notes["start"], piece.song.timeline.quarters
-    starts = np.array([chord.start_tick for chord in piece.chords])
+    onsets, quarters = subject.song.notes["start"], subject.song.timeline.quarters
+    starts = np.array([chord.start for chord in subject.chords])
     after = np.searchsorted(onsets, starts)
     choices = onsets.take(np.stack([after, after - 1]), mode="clip")
     distance = np.abs(quarters(choices) - quarters(starts))
@@ -80,9 +80,9 @@ def _label_ticks(piece: Piece) -> list[int]:
     return np.where(loses, starts, nearest).tolist()
 
 
-def _block_chords(piece: Piece) -> Iterator[tuple[int, bytes]]:
-    events = piece.midi.events
-    theirs = ~np.isin(events.track, label_tracks(piece.midi))
+def _block_chords(subject: Subject) -> Iterator[tuple[int, bytes]]:
+    events = subject.midi.events
+    theirs = ~np.isin(events.track, label_tracks(subject.midi))
     playing = {DRUM_CHANNEL, *np.unique(events.channel[theirs & (events.kind == NOTE_ON)]).tolist()}
     touched = set(np.unique(events.channel[theirs]).tolist())
     channel = min(set(range(16)) - playing, key=lambda free: (free in touched, free), default=None)
@@ -90,32 +90,31 @@ def _block_chords(piece: Piece) -> Iterator[tuple[int, bytes]]:
         port = min(set(range(256)) - set(track_ports(events)[np.unique(events.track[theirs])].tolist()), default=255)
         channel = 0
         yield 0, bytes(mido.MetaMessage("midi_port", port=port).bytes())
-    for chord in piece.chords:
-        for kind, tick in (("note_on", chord.start_tick), ("note_off", chord.end_tick)):
-            for pitch in _voicing(chord):
+    for chord in subject.chords:
+        for kind, tick in (("note_on", chord.start), ("note_off", chord.end)):
+            for pitch in _voicing(chord.named):
                 yield tick, bytes(mido.Message(kind, channel=channel, note=pitch, velocity=_VELOCITY).bytes())
 
 
-def _voicing(chord: ChordLabel) -> list[int]:
-    upper = sorted(_CHORD_FLOOR + (tone - _CHORD_FLOOR) % 12 for tone in sounding_classes(chord.symbol))
-    return [_BASS_OCTAVE + pitch_class(parse_note(chord.bass)), *upper]
+def _voicing(named: NamedChord) -> list[int]:
+    upper = sorted(_CHORD_FLOOR + (pitch_class(tone) - _CHORD_FLOOR) % 12 for tone in named.symbol.tones)
+    return [_BASS_OCTAVE + named.chord.bass, *upper]
 
 
-def render(piece: Piece) -> bytes:
-    style = piece.style
+def render(subject: Subject) -> bytes:
+    style = subject.style
     events = [
         (0, bytes(mido.MetaMessage("track_name", name=LABEL_TRACK_NAME.decode()).bytes())),
         (0, bytes(mido.MetaMessage("sequencer_specific", data=LABEL_TRACK_MARK).bytes())),
     ]
-    on_notes = _label_ticks(piece)
+    on_notes = _label_ticks(subject)
     for embed in style.embed:
         if embed == "notes":
-            events += _block_chords(piece)
+            events += _block_chords(subject)
         else:
-            ticks = [chord.start_tick for chord in piece.chords] if embed == "markers" else on_notes
+            ticks = [chord.start for chord in subject.chords] if embed == "markers" else on_notes
             events += [
-                (tick, _encode(embed, chord.symbol, chord.roman, style))
-                for tick, chord in zip(ticks, piece.chords, strict=True)
+                (tick, _encode(embed, chord.named, style)) for tick, chord in zip(ticks, subject.chords, strict=True)
             ]
     track, now = bytearray(), 0
     for tick, event in sorted(events, key=lambda entry: entry[0]):
@@ -124,4 +123,4 @@ def render(piece: Piece) -> bytes:
             now += _LONGEST_DELTA
         track += bytes(encode_variable_int(tick - now)) + event
         now = tick
-    return splice(piece.midi, bytes(track) + END_OF_TRACK)
+    return splice(subject.midi, bytes(track) + END_OF_TRACK)

@@ -2,12 +2,12 @@
 
 from dataclasses import fields
 
-from harmonize.analysis import ChordLabel
-from harmonize.reports.piece import Piece
+from harmonize.reports.subject import Subject
 from harmonize.reports.text import csv_bytes
+from harmonize.results import ChordLabel
 
 _COLUMNS = [field.name for field in fields(ChordLabel)]
 
 
-def render(piece: Piece) -> bytes:
-    return csv_bytes([_COLUMNS, *(vars(chord).values() for chord in piece.chords)])
+def render(subject: Subject) -> bytes:
+    return csv_bytes([_COLUMNS, *(vars(chord).values() for chord in subject.labels)])

@@ -4,16 +4,15 @@ import os
 
 import numpy as np
 
-from harmonize.analysis import DOUBTFUL
-from harmonize.reports.piece import Piece
+from harmonize.reports.subject import Subject
 from harmonize.reports.verdict import CAVEAT, describe_authorship
 from harmonize.reports.web_page import page_around_data, script_json
-from harmonize.theory.labels import sounding_classes, tone_names
-from harmonize.theory.numerals import harmonic_function, plain_numeral
+from harmonize.results import DOUBTFUL
+from harmonize.theory.pitch import note_name, pitch_class
 
 
-def render(piece: Piece) -> bytes:
-    analysis, song = piece.analysis, piece.song
+def render(subject: Subject) -> bytes:
+    analysis, song = subject.analysis, subject.song
     notes, timeline, bars = song.notes, song.timeline, song.bars
 
     def milliseconds(ticks: np.ndarray) -> list[int]:
@@ -24,13 +23,13 @@ def render(piece: Piece) -> bytes:
             **{name: getattr(chord, name) for name in ("bar", "beat", "key", "symbol", "bass", "confidence")},
             "start": round(1000 * chord.start_seconds),
             "end": round(1000 * chord.end_seconds),
-            "roman": plain_numeral(chord.roman),
-            "function": harmonic_function(chord.roman),
-            "tones": tone_names(chord.symbol),
-            "classes": sounding_classes(chord.symbol),
+            "roman": span.named.numeral.plain,
+            "function": span.named.numeral.function,
+            "tones": [note_name(tone) for tone in span.named.symbol.tones],
+            "classes": [pitch_class(tone) for tone in span.named.symbol.tones],
             "doubtful": chord.confidence < DOUBTFUL,
         }
-        for chord in piece.chords
+        for chord, span in zip(subject.labels, subject.chords, strict=True)
     ]
     data = {
         "key": analysis.key,

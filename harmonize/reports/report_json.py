@@ -2,7 +2,7 @@
 
 import json
 
-from harmonize.analysis import Analysis
+from harmonize.results import Analysis
 
 
 def json_line(analysis: Analysis) -> bytes:

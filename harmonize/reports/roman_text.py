@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from harmonize.reports.piece import Piece
+from harmonize.reports.subject import Subject
 from harmonize.reports.text import printable
 from harmonize.theory.key import Key
 from harmonize.theory.pitch import note_name
@@ -14,8 +14,7 @@ from harmonize.theory.pitch import note_name
 _NO_CHORD = "NC"
 
 
-def _key_token(name: str) -> str:
-    key = Key.parse(name)
+def _key_token(key: Key) -> str:
     return f"{note_name(key.tonic).lower() if key.minor else note_name(key.tonic)}:"
 
 
@@ -24,18 +23,20 @@ def _time_signature(numerator: int, denominator: int) -> str:
     return f"Time Signature: {'slow ' if numerator == 3 and denominator >= 8 else ''}{numerator}/{denominator}"
 
 
-def render(piece: Piece) -> bytes:
-    title = printable(os.path.basename(piece.analysis.file or ""))
-    head = [f"Title: {title}", f"Analyst: harmonize {piece.analysis.versions['harmonize']} (model-labelled)", ""]
-    return "\n".join([*head, *(_bar_lines(piece) if piece.chords else ["m1 C: NC"]), ""]).encode()
+def render(subject: Subject) -> bytes:
+    title = printable(os.path.basename(subject.analysis.file or ""))
+    head = [f"Title: {title}", f"Analyst: harmonize {subject.analysis.versions['harmonize']} (model-labelled)", ""]
+    return "\n".join([*head, *(_bar_lines(subject) if subject.chords else ["m1 C: NC"]), ""]).encode()
 
 
-def _bar_lines(piece: Piece) -> list[str]:
-    song, bars, chords = piece.song, piece.song.bars, piece.chords
+def _bar_lines(subject: Subject) -> list[str]:
+    song, bars, chords = subject.song, subject.song.bars, subject.chords
     first_bar, beats = int(bars.number[0]), bars.beats
-    events = [(chord.start_tick, chord.key, chord.roman) for chord in chords]
-    silences = [before.end_tick for before, after in itertools.pairwise(chords) if before.end_tick < after.start_tick]
-    events = sorted([*events, *((tick, "", _NO_CHORD) for tick in silences)])
+    events: list[tuple[int, Key | None, str]] = [
+        (chord.start, chord.named.key, str(chord.named.numeral)) for chord in chords
+    ]
+    silences = [before.end for before, after in itertools.pairwise(chords) if before.end < after.start]
+    events = sorted([*events, *((tick, None, _NO_CHORD) for tick in silences)], key=lambda event: event[0])
 
     # Beats are written to the nearest sixteenth or triplet, which is what the format can express.
     quarters = song.timeline.quarters(np.array([tick for tick, _, _ in events]))
@@ -43,22 +44,22 @@ def _bar_lines(piece: Piece) -> list[str]:
     quarters = np.where(np.abs(triplet - quarters) < 0.01, triplet, straight).clip(
         0, bars.start[-1] + bars.length[-1] - 0.25
     )
-    by_bar: dict[int, dict[Fraction, tuple[str, str]]] = {}
+    by_bar: dict[int, dict[Fraction, tuple[Key | None, str]]] = {}
     for row, beat, (_, key, roman) in zip(
         bars.index(quarters).tolist(), bars.beat(quarters).tolist(), events, strict=True
     ):
         by_bar.setdefault(row, {})[Fraction(beat).limit_denominator(12)] = key, roman
 
     lines = []
-    meter, key, held = (0, 0), "", _NO_CHORD
-    last_row = max(int(bars.index(song.timeline.quarters(chords[-1].end_tick) - 0.125)), max(by_bar))
+    meter, key, held = (0, 0), None, _NO_CHORD
+    last_row = max(int(bars.index(song.timeline.quarters(chords[-1].end) - 0.125)), max(by_bar))
     for row in range(last_row + 1):
         labels = by_bar.get(row, {})
         opening = Fraction(float(bars.beat(bars.start[row : row + 1])[0])).limit_denominator(12)
         new_meter = int(bars.numerator[row]), int(bars.denominator[row])
         # Silence before the first chord, a change of meter and the last bar are spelled out, to keep bars aligned.
         if opening not in labels and (held == _NO_CHORD or new_meter != meter or row == last_row):
-            labels = {opening: (key or chords[0].key, held), **labels}
+            labels = {opening: (key or chords[0].named.key, held), **labels}
         if new_meter != meter:
             meter = new_meter
             lines.append(_time_signature(*meter))

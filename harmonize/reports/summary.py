@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from harmonize.analysis import Analysis
 from harmonize.reports.text import csv_bytes, path_cell, text_cell
+from harmonize.results import Analysis
 
 
 class Summary(NamedTuple):

@@ -1,6 +1,6 @@
 """The authorship score in words, for the terminal and the page."""
 
-from harmonize.analysis import Authorship
+from harmonize.results import Authorship
 
 CAVEAT = "p_human: the chance that a person wrote it, from even odds. Evidence, not proof."
 _REASONS = {

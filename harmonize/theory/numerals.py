@@ -1,25 +1,57 @@
-"""Roman numerals in RomanText, written so that music21 reads them back as the same pitches."""
+"""Roman numerals, in RomanText that music21 reads back as the same pitches."""
 
-import re
+from typing import NamedTuple
 
-from harmonize.theory.chord import AUGMENTED_SIXTH_ROOTS, Chord
+from harmonize.theory.chord import Chord
 from harmonize.theory.key import Key
-from harmonize.theory.pitch import accidental, nearest_spelling, pitch_class
+from harmonize.theory.kinds import KINDS, POWER
+from harmonize.theory.pitch import accidental, nearest_spelling
 
 _DEGREES = ("I", "II", "III", "IV", "V", "VI", "VII")
-_LOWER_CASE = ("min", "min7", "dim", "dim7", "hdim7")
-_DIMINISHED = ("dim", "dim7", "hdim7")
-_SIGNS = {"dim": "o", "dim7": "o", "hdim7": "/o", "aug": "+"}
 _TRIAD_FIGURES, _SEVENTH_FIGURES = ("", "6", "64"), ("7", "65", "43", "42")
 _NEAPOLITAN = -5
+_FUNCTIONS = {
+    **dict.fromkeys(("I", "i", "III", "iii", "VI", "vi"), "tonic"),
+    **dict.fromkeys(("II", "ii", "IV", "iv", "bII", "bii", "N", "It", "Ger", "Fr"), "predominant"),
+    **dict.fromkeys(("Cad", "V", "v", "vii"), "dominant"),
+}
+
+
+class Numeral(NamedTuple):
+    degree: str  # `bVII`, or a name such as `Cad` or `Ger`
+    sign: str = ""
+    figures: str = ""
+    suspended: str = ""  # the degree in place of the third, with its accidental
+    raised_seventh: str = ""  # the accidental, where the scale's seventh is too low for the chord
+    target: str = ""  # the degree that an applied chord is read against
+
+    def __str__(self) -> str:
+        suspended = f"[no3][add{self.suspended}]" if self.suspended else ""
+        seventh = f"[{self.raised_seventh}7]" if self.raised_seventh else ""
+        return self.degree + self.sign + self.figures + suspended + seventh + self._applied
+
+    @property
+    def plain(self) -> str:
+        """For people to read: `Vsus4` and `IImaj7` in place of RomanText's brackets."""
+        sign = "maj" if self.raised_seventh and self.degree[-1].isupper() else self.sign
+        return self.degree + sign + self.figures + (self.suspended and f"sus{self.suspended[-1]}") + self._applied
+
+    @property
+    def function(self) -> str:
+        """`tonic`, `predominant`, `dominant`, `applied` or `other`."""
+        return "applied" if self.target else _FUNCTIONS.get(self.degree, "other")
+
+    @property
+    def _applied(self) -> str:
+        return self.target and f"/{self.target}"
 
 
 def spell_root(chord: Chord, key: Key) -> int:
     """Diminished chords lead upwards and so take sharps; others are borrowed from the flat side."""
-    if chord.kind in AUGMENTED_SIXTH_ROOTS:
-        return key.tonic + AUGMENTED_SIXTH_ROOTS[chord.kind]
-    flattest = -1 if chord.kind in _DIMINISHED else -5
-    return nearest_spelling(chord.root, key.tonic + flattest - (3 if key.minor and flattest == -1 else 0))
+    kind = KINDS[chord.kind]
+    if kind.above_tonic is not None:
+        return key.tonic + kind.above_tonic
+    return nearest_spelling(chord.root, key.sharps - 1 if kind.is_diminished else key.tonic - 5)
 
 
 def applied_key(tonicized: int, key: Key) -> Key:
@@ -44,47 +76,39 @@ def _alteration(note: int, key: Key) -> str:
     return accidental((note - key.sharps + 1) // 7)
 
 
-def _figure(chord: Chord, key: Key) -> str:
-    root, inversion = spell_root(chord, key), chord.inversion or 0
-    figures = _SEVENTH_FIGURES if len(chord.pitch_classes) == 4 else _TRIAD_FIGURES
+def _in_key(chord: Chord, root: int, key: Key) -> Numeral:
+    if chord.kind == POWER:
+        chord = chord._replace(kind="min" if key.allows((chord.root + 3) % 12) and not key.has(root + 4) else "maj")
+    kind, inversion = KINDS[chord.kind], chord.inversion or 0
+    figures = (_SEVENTH_FIGURES if len(kind.tones) == 4 else _TRIAD_FIGURES)[inversion]
     if chord.quality == "aug6":
-        return chord.kind + (figures[inversion] or "53")
+        return Numeral(chord.kind, figures=figures or "53")
     if chord.kind == "maj" and root == key.tonic + _NEAPOLITAN and inversion == 1:
-        return "N6"
-    degree = _degree(root, chord.kind in _LOWER_CASE, key)
+        return Numeral("N", figures=figures)
+    degree = _degree(root, kind.has_minor_third, key)
     if chord.kind in ("sus2", "sus4"):
-        added = root + (2 if chord.kind == "sus2" else -1)
-        return f"{degree}{figures[inversion]}[no3][add{_alteration(added, key)}{chord.kind[-1]}]"
-    # Where the scale's seventh is too low for the chord, a bracket raises it.
-    raised = _alteration(root + (5 if chord.kind == "maj7" else -2), key)
+        return Numeral(degree, figures=figures, suspended=_alteration(root + kind.tones[1], key) + chord.kind[-1])
+    raised = _alteration(root + kind.tones[-1], key)
     if chord.kind in ("maj7", "min7") and "#" in raised:
-        return f"{degree}{figures[inversion]}[{raised}7]"
+        return Numeral(degree, figures=figures, raised_seventh=raised)
     if chord.kind == "maj7":
-        return f"{degree}maj{figures[inversion]}"
+        return Numeral(degree, "maj", figures)
     # A plain 7 takes the scale's seventh; `d` makes it a dominant seventh on any degree.
     dominant = "d" if chord.kind == "7" and not (key.has(root - 2) and key.has(root)) else ""
-    return degree + _SIGNS.get(chord.kind, dominant) + figures[inversion]
+    return Numeral(degree, kind.sign or dominant, figures)
 
 
-def numeral(chord: Chord, key: Key, local: Key, cadential: bool = False) -> str:
-    """`local` is the key that the chord is read in: `key` itself, or one from `applied_key`."""
-    figure = "Cad64" if cadential else _figure(chord, local)
-    return figure if local == key else f"{figure}/{_degree(local.tonic, local.minor, key)}"
-
-
-def plain_numeral(roman: str) -> str:
-    """For people to read: `Vsus4` and `IImaj7` in place of RomanText's brackets."""
-    roman = re.sub(r"\[no3]\[add[#b]*(\d)]", r"sus\1", roman)
-    roman = re.sub(r"(?<=[IV])(\d+)\[#+7]", r"maj\1", roman)
-    return re.sub(r"\[#+7]", "", roman)
+def numeral(chord: Chord, root: int, key: Key, local: Key, cadential: bool = False) -> Numeral:
+    """`root` is spelled. `local` is the key that the chord is read in: `key` itself, or one from `applied_key`."""
+    found = Numeral("Cad", figures="64") if cadential else _in_key(chord, root, local)
+    return found if local == key else found._replace(target=_degree(local.tonic, local.minor, key))
 
 
 def is_cadential(chord: Chord, following: Chord | None, local: Key) -> bool:
     """The tonic triad over its fifth, on its way to the dominant."""
-    tonic = pitch_class(local.tonic)
-    dominant = (tonic + 7) % 12
+    dominant = (local.pitch_class + 7) % 12
     return (
-        chord == Chord(tonic, "min" if local.minor else "maj", dominant)
+        chord == Chord(local.pitch_class, "min" if local.minor else "maj", dominant)
         and following is not None
         and following.root == dominant
         and following.kind in ("maj", "7", "sus4", "aug")
@@ -94,17 +118,4 @@ def is_cadential(chord: Chord, following: Chord | None, local: Key) -> bool:
 def leads_to(chord: Chord, tonic: int) -> bool:
     """Whether the chord is the dominant or the leading-tone chord of a pitch class."""
     above = (chord.root - tonic) % 12
-    return (above == 7 and chord.kind in ("maj", "7", "aug")) or (above == 11 and chord.kind in _DIMINISHED)
-
-
-def harmonic_function(roman: str) -> str:
-    """`tonic`, `predominant`, `dominant`, `applied` or `other`."""
-    figure, *targets = roman.replace("/o", "o").split("/")
-    degree = re.findall(r"Cad|It|Ger|Fr|N|[#b]*[IViv]+", figure)[0]
-    if targets:
-        return "applied"
-    if degree in ("Cad", "V", "v", "vii"):
-        return "dominant"
-    if degree.upper() in ("II", "IV", "BII", "N", "IT", "GER", "FR"):
-        return "predominant"
-    return "tonic" if degree.upper() in ("I", "III", "VI") else "other"
+    return (above == 7 and chord.kind in ("maj", "7", "aug")) or (above == 11 and KINDS[chord.kind].is_diminished)

@@ -11,7 +11,7 @@ import safetensors
 import safetensors.numpy
 from platformdirs import user_cache_path
 
-from harmonize.atomic import write_atomically
+from harmonize.store.atomic import write_atomically
 
 # Raise this when an importer changes what it produces.
 _VERSION = 2

@@ -16,9 +16,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from harmonize.atomic import write_atomically
 from harmonize.errors import HarmonizeError
 from harmonize.progress import progress_bar
+from harmonize.store.atomic import write_atomically
 from harmonize.training.cache import cache_folder
 
 _GITHUB = "https://raw.githubusercontent.com"

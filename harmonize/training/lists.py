@@ -2,7 +2,7 @@
 
 import csv
 
-from harmonize.bundle import bundled
+from harmonize.store.bundle import bundled
 
 
 def read_list(name: str) -> list[dict[str, str]]:

@@ -22,10 +22,10 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from harmonize.atomic import write_atomically
-from harmonize.devices import has_bfloat16
 from harmonize.errors import HarmonizeError
+from harmonize.pipeline.devices import has_bfloat16
 from harmonize.progress import log, progress_bar
+from harmonize.store.atomic import write_atomically
 from harmonize.training.muon import Muon
 from harmonize.training.recipes import Recipe
 
@@ -97,7 +97,7 @@ def fit(
     identity = {"seed": run.seed, **{table: run.recipe.values[table] for table in tables}}
     state = _State(run.state_path(stage), model, optimizers, identity)
     if run.resume and state.path.exists():
-        state.load(run.recipe.defaults)
+        state.load()
     saved_at = time.monotonic()
     deadline = saved_at + run.seconds_left
     with progress_bar(stage, schedule.steps, state.step) as advance, _deferred_interrupt() as interrupts:
@@ -190,8 +190,7 @@ class _State:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(self.path, safetensors.torch.save(tensors, {"progress": json.dumps(progress)}))
 
-    def load(self, defaults: dict[str, dict[str, Any]]) -> None:
-        """A setting that is newer than the saved state had its default there."""
+    def load(self) -> None:
         try:
             with safetensors.safe_open(self.path, "pt") as file:
                 progress = json.loads(file.metadata()["progress"])
@@ -199,7 +198,6 @@ class _State:
         except safetensors.SafetensorError as error:
             raise HarmonizeError("bad_resume", f"cannot resume: {self.path} is corrupt ({error})") from None
         began = progress["identity"]
-        began |= {table: values | began.get(table, {}) for table, values in defaults.items()}
         if changed := [name for name, value in self.identity.items() if began.get(name) != value]:
             raise HarmonizeError("bad_resume", f"cannot resume: the run began with other values for {changed[0]}")
         self.step, self.losses, self.curve = progress["step"], progress["losses"], progress["curve"]

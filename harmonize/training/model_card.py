@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from harmonize import checkpoints
-from harmonize.atomic import write_atomically
-from harmonize.checkpoints import Checkpoint
-from harmonize.training.figures import figure_lines
+from harmonize.pipeline.tasks import TASKS
+from harmonize.store import checkpoints
+from harmonize.store.atomic import write_atomically
+from harmonize.store.checkpoints import Checkpoint
+from harmonize.store.figures import figure_lines
 from harmonize.training.lists import read_list
 
 _FRONT_MATTER = "---\nlibrary_name: harmonize\nlicense: other\ntags: [music, midi, chord-recognition]\n---\n"
@@ -21,11 +22,7 @@ _NOTES = {
 
 def write_model_card(folder: Path) -> None:
     """A README.md that was not written here is left alone."""
-    found = [
-        checkpoints.read(path, kind)
-        for kind in checkpoints.KINDS
-        if (path := folder / checkpoints.file_name(kind)).exists()
-    ]
+    found = [checkpoints.read(path, kind) for kind in TASKS if (path := folder / checkpoints.file_name(kind)).exists()]
     card = folder / "README.md"
     if not card.exists() or card.read_bytes().startswith(f"{_FRONT_MATTER}\n# Checkpoints".encode()):
         lines = [

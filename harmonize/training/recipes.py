@@ -1,16 +1,18 @@
 """Recipes: TOML files whose tables fill the settings classes."""
 
-import dataclasses
 import tomllib
 import typing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from harmonize.bundle import bundled
+import msgspec
+
 from harmonize.errors import HarmonizeError
+from harmonize.store.bundle import bundled
 
 Settings = TypeVar("Settings")
+_NOT_NEGATIVE = {int: Annotated[int, msgspec.Meta(ge=0)], float: Annotated[float, msgspec.Meta(ge=0)]}
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,6 @@ class Recipe:
     values: dict[str, Any]
     # `--set` assignments that no table has claimed yet.
     overrides: dict[str, Any]
-    defaults: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def section(self, table: str, kind: type[Settings]) -> Settings:
         """The table as a settings object, with its overrides; `values` then holds it in full."""
@@ -32,27 +33,21 @@ class Recipe:
         for name, value in given.items():
             if name not in hints:
                 raise HarmonizeError("bad_recipe", f"[{table}] has no setting {name!r}; it has {', '.join(hints)}")
-            if not _fits(value, hints[name]):
-                wanted = typing.get_args(hints[name]) or hints[name].__name__
-                raise HarmonizeError("bad_recipe", f"{table}.{name} cannot be {value!r}; expected {wanted}")
+            try:
+                given[name] = msgspec.convert(value, _NOT_NEGATIVE.get(hints[name], hints[name]))
+            except msgspec.ValidationError as error:
+                why = f"expected one of {', '.join(typing.get_args(hints[name]))}" if "enum" in str(error) else error
+                raise HarmonizeError("bad_recipe", f"{table}.{name} cannot be {value!r}: {why}") from None
         try:
             settings = kind(**given)
         except ValueError as error:
             raise HarmonizeError("bad_recipe", f"[{table}]: {error}") from None
-        self.values[table], self.defaults[table] = dataclasses.asdict(settings), dataclasses.asdict(kind())  # type: ignore[call-overload]
+        self.values[table] = msgspec.json.decode(msgspec.json.encode(settings))
         return settings
 
     def check_all_used(self, *tables: str) -> None:
         if unknown := [*self.overrides, *(set(self.values) - {"task", *tables})]:
             raise HarmonizeError("bad_recipe", f"recipe {self.name} has no setting {unknown[0]!r}")
-
-
-def _fits(value: object, hint: Any) -> bool:
-    if typing.get_origin(hint) is Literal:
-        return value in typing.get_args(hint)
-    if hint in (int, float):
-        return isinstance(value, int | hint) and not isinstance(value, bool) and value >= 0
-    return isinstance(value, typing.get_origin(hint) or hint)
 
 
 def load_recipe(name: str, assignments: list[str]) -> Recipe:

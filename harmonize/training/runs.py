@@ -1,10 +1,11 @@
 """A training run from start to finish: its folder ends up ready for `--weights` and for the Hub."""
 
-from harmonize import checkpoints
-from harmonize.atomic import write_atomically
-from harmonize.bundle import bundled
 from harmonize.errors import HarmonizeError
+from harmonize.pipeline.tasks import TASKS
 from harmonize.progress import log
+from harmonize.store import checkpoints
+from harmonize.store.atomic import write_atomically
+from harmonize.store.bundle import bundled
 from harmonize.training.loop import Run
 from harmonize.training.model_card import write_model_card
 
@@ -24,7 +25,7 @@ def execute(run: Run, force: bool) -> None:
         from harmonize.training.authorship.train import train_authorship as train
     checkpoint = train(run)
     log(f"Wrote {checkpoint.path} ({checkpoint.id})")
-    for kind in checkpoints.KINDS:
+    for kind in TASKS:
         ours, shipped = (folder / checkpoints.file_name(kind) for folder in (run.out, bundled("weights")))
         if not ours.exists() and shipped.exists():
             write_atomically(ours, shipped.read_bytes())

@@ -12,7 +12,7 @@ from harmonize.authorship.line import make_line
 from harmonize.authorship.model import MultiplicativeLSTM
 from harmonize.authorship.settings import AuthorshipSettings
 from harmonize.authorship.tokens import paper_tokens
-from harmonize.midi.song import load_song
+from harmonize.midi.reading import load_song
 from tests.builders import CLEAN, EXAMPLE, QUIRKS, meta, meter, midi_file, note_events, timed_events
 
 SMALL = AuthorshipSettings("notes", embedding=8, units=12, window=32, most_windows=3)

@@ -13,8 +13,8 @@ import pytest
 from harmonize.batch.job import Job
 from harmonize.batch.run import run_batch
 from harmonize.batch.workers import Workers
-from harmonize.networks import Networks
-from harmonize.plan import make_plan
+from harmonize.pipeline.networks import Networks
+from harmonize.pipeline.plan import make_plan
 from harmonize.reports import Style
 from tests.builders import CLEAN, EXAMPLE, QUIRKS
 
@@ -22,10 +22,10 @@ PATHS = [str(path) for path in (CLEAN, EXAMPLE, QUIRKS / "web_page.mid", QUIRKS 
 
 
 class FragileJob(Job):
-    def process(self, tasks, score):
-        if any(task.source.name == "poison.mid" for task in tasks):
+    def process(self, orders, score):
+        if any(order.source.name == "poison.mid" for order in orders):
             os.kill(os.getpid(), signal.SIGKILL)
-        return super().process(tasks, score)
+        return super().process(orders, score)
 
 
 def outline(outcome):

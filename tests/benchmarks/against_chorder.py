@@ -11,17 +11,18 @@ from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
-from harmonize import stages
-from harmonize.authorship.evidence import gather_evidence
 from harmonize.batch.inputs import scan_folder
-from harmonize.cli.execution import load_networks
-from harmonize.harmony.frames import frame_song
+from harmonize.batch.process_setup import load_networks
+from harmonize.findings import Findings
 from harmonize.midi.container import read_midi
-from harmonize.midi.song import read_song
-from harmonize.plan import make_plan
+from harmonize.midi.reading import read_song
+from harmonize.music.pulse import file_pulse
+from harmonize.pipeline.describing import describe
+from harmonize.pipeline.plan import make_plan
+from harmonize.pipeline.sources import in_chunks, read_source
 from harmonize.reports import FORMATS, Style
-from harmonize.reports.piece import Piece
 from harmonize.reports.report_json import json_line
+from harmonize.reports.subject import Subject
 from tests.benchmarks.measuring import HARMONIZE, measure, quickest
 from tests.builders import QUIRKS
 
@@ -55,28 +56,26 @@ def time_stages(paths):
         yield
         spent[name] += time.process_time() - began
 
-    for sources in stages.in_chunks(map(stages.read_source, paths), lambda source: len(source.data)):
+    for sources in in_chunks(map(read_source, paths), lambda source: len(source.data)):
         with stage("read"):
-            songs = [read_song(read_midi(source.data)) for source in sources]
-        with stage("frames"):
-            for song in songs:
-                frame_song(song, plan.harmony[0].inputs)
-        with stage("authorship features"):
-            for song in songs:
-                gather_evidence(song, plan.authorship[0])
-        works = [stages.prepare(source, plan) for source in sources]
-        with stage("Harmony Transformer"):
-            harmony = networks.score([work.inputs._replace(windows=None) for work in works])
-        with stage("mLSTM"):
-            authorship = networks.score([work.inputs._replace(features=None) for work in works])
-        for source, work, first, second in zip(sources, works, harmony, authorship, strict=True):
-            with stage("decode, name, judge"):
-                done = stages.finish(source, work, first._replace(authorship=second.authorship), plan)
+            midis = [read_midi(source.data) for source in sources]
+            songs = [read_song(midi) for midi in midis]
+        findings = [Findings(file_pulse(song)) for song in songs]
+        for kind, task in plan.tasks.items():
+            with stage(f"{kind}: prepare"):
+                prepared = [task.prepare(song) for song in songs]
+            with stage(f"{kind}: network"):
+                scores = networks.score([{} if ready is None else {kind: ready.inputs} for ready in prepared])
+            with stage(f"{kind}: finish"):
+                findings = list(map(task.finish, findings, songs, prepared, [score.get(kind) for score in scores]))
+        for source, midi, song, found in zip(sources, midis, songs, findings, strict=True):
+            with stage("describe"):
+                analysis = describe(source, song, found, plan)
             for name, known in FORMATS.items():
                 module = import_module(f"harmonize.reports.{known.module}")
                 with stage(f"-f {name}"):
-                    json_line(done.analysis) if name == "json" else module.render(
-                        Piece(done.analysis, done.song, done.midi, Style())
+                    json_line(analysis) if name == "json" else module.render(
+                        Subject(analysis, found, song, midi, Style())
                     )
     for name, seconds in spent.items():
         print(f"  {name:22}{1000 * seconds / len(paths):6.2f} ms")

@@ -11,8 +11,8 @@ import time
 from pathlib import Path
 
 import harmonize
+from harmonize import limits as stated
 from harmonize.batch.inputs import scan_folder
-from harmonize.midi import limits as stated
 from tests.benchmarks.measuring import HARMONIZE, measure, quickest
 from tests.builders import CLEAN, END, chunk, header, midi_file, timed_events
 

@@ -13,12 +13,13 @@ import numpy as np
 
 import harmonize
 from harmonize.batch.inputs import scan_folder
-from harmonize.midi.song import load_song, tidy
-from harmonize.midi.timeline import Timeline
+from harmonize.evaluation.groups import find_groups
+from harmonize.midi.reading import load_song
+from harmonize.music.song import tidy
+from harmonize.music.timeline import Timeline
 from harmonize.theory.key import Key
 from harmonize.theory.pitch import parse_note, pitch_class
 from harmonize.training.authorship.examples import eight_bars
-from harmonize.training.authorship.groups import find_groups
 from harmonize.training.harmony.augmenting import roughen
 from harmonize.training.harmony.pieces import retimed
 from tests.builders import meta, meter, midi_file, note_events

@@ -8,28 +8,29 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harmonize.devices import in_batches
+from harmonize.batches import in_batches
 from harmonize.harmony.cyclic import block_weights, weight_blocks
 from harmonize.harmony.decoding import CANDIDATE, HarmonyScores, best_path, decode
-from harmonize.harmony.frames import FRAME_FEATURES, frame_song
+from harmonize.harmony.frames import INPUTS, Row, frame_height, frame_song
 from harmonize.harmony.inference import score_harmony, window_starts
 from harmonize.harmony.model import Attention, HarmonyTransformer, regionalise
 from harmonize.harmony.settings import Decoding, HarmonySettings
-from harmonize.harmony.vocabulary import chord_class
-from harmonize.midi.song import load_song
+from harmonize.harmony.vocabulary import TODAY, chord_class
+from harmonize.midi.reading import load_song
 from harmonize.training.harmony.chord_fit import count_chord_fit
 from harmonize.training.harmony.pieces import LABEL
 from tests.builders import CLEAN, QUIRKS, midi_file, note_events
 
 PAPER = HarmonySettings(channels=16, attention_channels=8, hidden_channels=8, window_frames=32, dropout=0)
-SHARED = replace(PAPER, inputs="voices", vocabulary="absolute", share_transpositions=True, frames_per_token=2)
+HEIGHT = frame_height(INPUTS["voices"])
+SHARED = replace(PAPER, features=INPUTS["voices"], vocabulary="absolute", share_transpositions=True, frames_per_token=2)
 SHARED = replace(SHARED, near_tokens=8, pooled_tokens=4, modulation_head=True)
 
 
 def test_transposing_the_input_rotates_the_output():
     torch.manual_seed(0)
-    model, frames = HarmonyTransformer(SHARED), torch.rand(2, FRAME_FEATURES["voices"], 32)
-    before, after = model(frames), model(frames.roll(5 * FRAME_FEATURES["voices"] // 12, 1))
+    model, frames = HarmonyTransformer(SHARED), torch.rand(2, HEIGHT, 32)
+    before, after = model(frames), model(frames.roll(5 * HEIGHT // 12, 1))
     assert torch.allclose(after.change, before.change, atol=1e-4)
     assert torch.allclose(after.modulation, before.modulation, atol=1e-4)
     for moved, original in ((after.chord, before.chord), (after.key, before.key)):
@@ -56,8 +57,8 @@ def test_attention_stays_within_its_block(span, pooled, reached):
 def test_a_passing_note_is_told_from_a_leap():
     def passing(pitches):
         song = load_song(midi_file(note_events([(480 * n, 480 * (n + 1), pitch) for n, pitch in enumerate(pitches)])))
-        features = frame_song(song, "voices").features
-        return np.flatnonzero(features.reshape(12, -1, features.shape[1])[:, 16].any(1)).tolist()
+        features = frame_song(song, INPUTS["voices"]).inputs
+        return np.flatnonzero(features.reshape(12, -1, features.shape[1])[:, Row.PASSING].any(1)).tolist()
 
     assert (passing([60, 62, 64]), passing([60, 74, 64]), passing([0, 1, 127, 126])) == ([2], [], [])
 
@@ -68,7 +69,7 @@ def test_a_change_of_key_costs_more_where_none_is_expected(modulation, keys):
         return np.array([(token, index, 1) for token, index in enumerate(np.repeat(classes, 4))], CANDIDATE)
 
     scores = HarmonyScores(np.zeros((12, 2)), np.full(12, modulation), certain(0, 1, 0), certain(0, 14 * 12, 0))
-    assert decode(scores, Decoding(key_switch=1, key_steadiness=1.5))["key"].tolist() == keys
+    assert decode(scores, TODAY, Decoding(key_switch=1, key_steadiness=1.5))["key"].tolist() == keys
 
 
 @pytest.mark.parametrize(("fit_weight", "tonicized"), [(0, 2), (0.4, 9)])
@@ -78,7 +79,7 @@ def test_the_chosen_chord_settles_a_doubtful_tonicization(fit_weight, tonicized)
     # E7 in D major, which the key head reads in D a little more than in A.
     chords = np.array([(0, chord_class(4, "7", 4), 1)], CANDIDATE)
     keys = np.array([(0, 4 * 12, 0.6), (0, 4 * 12 + 7, 0.4)], CANDIDATE)
-    [segment] = decode(HarmonyScores(np.zeros((1, 2)), np.ones(1), chords, keys), decoding)
+    [segment] = decode(HarmonyScores(np.zeros((1, 2)), np.ones(1), chords, keys), TODAY, decoding)
     assert (segment["key"], segment["tonicized"]) == (4, tonicized)
 
 
@@ -114,7 +115,7 @@ def test_the_best_path_beats_every_other(seed):
 
 def test_scores_do_not_depend_on_batch_mates():
     model, rng = HarmonyTransformer(SHARED).eval(), np.random.default_rng(0)
-    pieces = [rng.random((FRAME_FEATURES["voices"], frames), np.float32) for frames in (7, 101, 32)]
+    pieces = [rng.random((HEIGHT, frames), np.float32) for frames in (7, 101, 32)]
     for piece, together in zip(pieces, score_harmony(model, pieces, 3), strict=True):
         [alone] = score_harmony(model, [piece], 1)
         assert len(alone.change) == (piece.shape[1] + 1) // 2
@@ -128,7 +129,7 @@ def test_scores_do_not_depend_on_batch_mates():
 def test_a_short_piece_gets_a_short_window(frames, window):
     model, seen = HarmonyTransformer(replace(SHARED, window_frames=64)).eval(), []
     model.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0].shape[2]))
-    score_harmony(model, [np.ones((FRAME_FEATURES["voices"], frames), np.float32)], 1)
+    score_harmony(model, [np.ones((HEIGHT, frames), np.float32)], 1)
     assert seen == [window]
 
 
@@ -153,7 +154,7 @@ def test_the_batch_shrinks_when_memory_runs_out():
     ("path", "on_grid"), [(CLEAN, True), (QUIRKS / "humanised.mid", True), (QUIRKS / "off_grid.mid", False)]
 )
 def test_files_off_the_grid_are_framed_by_time(path, on_grid):
-    assert (frame_song(load_song(path.read_bytes()), "pitch_classes").grid.accents is not None) == on_grid
+    assert (frame_song(load_song(path.read_bytes()), INPUTS["pitch_classes"]).grid.accents is not None) == on_grid
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 import harmonize
-from harmonize import checkpoints
-from harmonize.harmony.decoding import confidence
+from harmonize.harmony.confidence import confidence
 from harmonize.harmony.settings import Decoding
 from harmonize.theory.key import Key
 from tests.builders import CLEAN, EXAMPLE, block_chords, meta, meter, midi_file, note_events, timed_events
@@ -73,10 +72,10 @@ def test_a_bare_melody_gets_a_key_and_low_confidence(analyzer):
 
 
 def test_a_thick_texture_lowers_confidence():
-    checkpoint = checkpoints.load("bundled", "harmony")
-    decoding = Decoding.load(checkpoint.config, checkpoint.tensors)
+    decoding = Decoding(crowding_slope=-0.5)
     two, three, five = (confidence(np.array([0.9]), decoding, np.array([0, tones]))[0] for tones in (2, 3, 5))
-    assert two == three > five + 0.2
+    assert two == three == pytest.approx(0.9, abs=1e-3)
+    assert five == pytest.approx(9 / (9 + np.e), abs=1e-2)
 
 
 @pytest.mark.parametrize("semitones", [-7, 1, 6])

@@ -2,9 +2,8 @@ import struct
 
 import pytest
 
-from harmonize import HarmonizeError
-from harmonize.midi import limits
-from harmonize.midi.song import load_song
+from harmonize import HarmonizeError, limits
+from harmonize.midi.reading import load_song
 from tests.builders import END, body, chunk, header, meta, midi_file, note_events, notes_of, number
 
 LOW, HIGH = [(0, 480, 48), (480, 960, 50)], [(0, 480, 72), (480, 960, 74)]

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harmonize.midi.container import read_midi
-from harmonize.midi.song import load_song
+from harmonize.midi.reading import load_song
 from harmonize.midi.splice import splice
 from tests.builders import CLEAN, END, notes_of, timed_events
 from tests.fuzz_reader import check

@@ -4,7 +4,7 @@ import pytest
 
 from harmonize import HarmonizeError
 from harmonize.midi.container import read_midi
-from harmonize.midi.song import load_song, read_song
+from harmonize.midi.reading import load_song, read_song
 from harmonize.midi.tracks import TrackChoice
 from tests.builders import control, meta, midi_file, note_events, notes_of, sysex
 

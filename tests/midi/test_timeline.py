@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from harmonize.midi.timeline import Timeline
+from harmonize.music.timeline import Timeline
 
 
 def test_seconds_follow_the_tempo_both_ways():

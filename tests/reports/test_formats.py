@@ -12,8 +12,7 @@ import music21
 import pytest
 
 from harmonize.midi.container import read_midi
-from harmonize.midi.song import load_song
-from harmonize.theory.labels import sounding_classes
+from harmonize.midi.reading import load_song
 from tests.builders import CLEAN, QUIRKS, block_chords, meter, midi_file, note_events, timed_events, with_mido
 
 PHRASE = [(48, 64, 67), (53, 65, 69), (55, 62, 65, 71), (48, 64, 72)]
@@ -79,6 +78,11 @@ def test_label_styles(cli, options, text):
     assert text in texts(annotate(cli, CLEAN, *options))
 
 
+def harte_classes(label):
+    root, intervals, _ = mir_eval.chord.encode(label, reduce_extended_chords=True)
+    return {(root + step) % 12 for step in intervals.nonzero()[0].tolist()}
+
+
 def test_markers_xf_and_block_chords(cli, analyzer):
     copy, chords = annotate(cli, CLEAN, "--embed", "markers,xf,notes"), analyzer.analyze(CLEAN).chords
     assert (texts(copy), len(texts(copy, "marker"))) == ([], len(chords))
@@ -87,9 +91,7 @@ def test_markers_xf_and_block_chords(cli, analyzer):
     played = [(tick, event) for tick, event in ours if event[0] & 0xF0 == 0x90]
     assert not {event[0] & 15 for _, event in played} & {9, *read_midi(CLEAN.read_bytes()).events.channel.tolist()}
     for chord in chords:
-        assert {event[1] % 12 for tick, event in played if tick == chord.start_tick} == set(
-            sounding_classes(chord.symbol)
-        )
+        assert {event[1] % 12 for tick, event in played if tick == chord.start_tick} == harte_classes(chord.harte)
 
 
 def test_block_chords_take_a_new_port_when_no_channel_is_free(cli):
@@ -125,7 +127,7 @@ def test_music21_reads_the_roman_text(cli, analyzer, name):
         numeral = read[chord.start_tick / 480]
         assert (numeral.measureNumber, float(numeral.beat)) == (chord.bar, pytest.approx(chord.beat, abs=1e-3))
         assert numeral.key.name.replace("-", "b") == chord.key
-        assert set(numeral.pitchClasses) == set(sounding_classes(chord.symbol))
+        assert set(numeral.pitchClasses) == harte_classes(chord.harte)
 
 
 @pytest.mark.skipif(not shutil.which("mscore3"), reason="needs MuseScore 3")

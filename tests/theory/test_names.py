@@ -11,15 +11,15 @@ from music21 import roman
 from harmonize.harmony.vocabulary import CHORDS
 from harmonize.theory.chord import Chord
 from harmonize.theory.key import Key
-from harmonize.theory.labels import name_chord, sounding_classes
-from harmonize.theory.numerals import applied_key, harmonic_function, is_cadential, plain_numeral
-from harmonize.theory.pitch import note_name, parse_note, pitch_class
+from harmonize.theory.naming import name_chord
+from harmonize.theory.numerals import applied_key, is_cadential
+from harmonize.theory.pitch import note_name, pitch_class
 
 KEYS = [Key(sharps + 3 * minor, minor) for sharps in range(-7, 8) for minor in (False, True)]
 
 
 def names_in(key, chord, tonicized=None):
-    tonic = next(tonic for tonic in (chord.implied_tonic, tonicized, key.index // 2) if tonic is not None)
+    tonic = next(tonic for tonic in (chord.implied_tonic, tonicized, key.pitch_class) if tonic is not None)
     return name_chord(chord, key, applied_key(tonic, key))
 
 
@@ -27,7 +27,7 @@ def check_with_music21(key, chord, tonicized=None, sixths=roman.Minor67Default.Q
     names = names_in(key, chord, tonicized)
     tonic = note_name(key.tonic)[0] + note_name(key.tonic)[1:].replace("b", "-")
     read = roman.RomanNumeral(
-        names.roman, tonic.lower() if key.minor else tonic, sixthMinor=sixths, seventhMinor=sixths
+        str(names.numeral), tonic.lower() if key.minor else tonic, sixthMinor=sixths, seventhMinor=sixths
     )
     assert {pitch.pitchClass for pitch in read.pitches} == set(chord.pitch_classes), names
     assert read.bass().pitchClass == (chord.root if chord.inversion is None else chord.bass), names
@@ -37,15 +37,30 @@ def check_with_music21(key, chord, tonicized=None, sixths=roman.Minor67Default.Q
 def test_harte_labels_and_symbols_of_every_chord(key):
     for chord in CHORDS:
         names = names_in(key, chord)
-        root, intervals, bass = mir_eval.chord.encode(names.harte)
+        root, intervals, bass = mir_eval.chord.encode(names.symbol.harte)
         assert {(root + step) % 12 for step in intervals.nonzero()[0]} == {*chord.pitch_classes, chord.bass}
-        assert (root + bass) % 12 == chord.bass == pitch_class(parse_note(names.bass))
-        assert set(sounding_classes(names.symbol)) == set(chord.pitch_classes)
-        assert not re.search(
-            r"[A-G](##|bb)", " ".join((names.symbol, names.harte, names.root, names.bass, names.tonicized))
-        )
-        assert not set(plain_numeral(names.roman)) & set("[]")
-        assert harmonic_function(names.roman) in ("tonic", "predominant", "dominant", "applied", "other")
+        assert (root + bass) % 12 == chord.bass == pitch_class(names.bass)
+        assert set(map(pitch_class, names.symbol.tones)) == set(chord.pitch_classes)
+        assert not re.search(r"[A-G](##|bb)", " ".join((str(names.symbol), names.symbol.harte)))
+        assert not set(names.numeral.plain) & set("[]")
+
+
+@pytest.mark.parametrize(
+    ("chord", "tonicized", "function"),
+    [
+        (Chord(0, "maj", 4), None, "tonic"),
+        (Chord(9, "min7", 9), None, "tonic"),
+        (Chord(2, "hdim7", 5), None, "predominant"),
+        (Chord(1, "maj", 5), None, "predominant"),
+        (Chord(6, "Ger", 8), None, "predominant"),
+        (Chord(7, "sus4", 7), None, "dominant"),
+        (Chord(11, "hdim7", 11), None, "dominant"),
+        (Chord(2, "7", 2), 7, "applied"),
+        (Chord(10, "maj", 10), None, "other"),
+    ],
+)
+def test_harmonic_functions(chord, tonicized, function):
+    assert names_in(Key.parse("C"), chord, tonicized).numeral.function == function
 
 
 @pytest.mark.parametrize("key", [Key(0, False), Key(3, True)], ids=str)
@@ -79,7 +94,7 @@ def test_numerals_in_any_key_and_applied_to_any_degree(key, chord, tonicized, as
 )
 def test_textbook_names(key, chord, tonicized, expected):
     names = names_in(Key.parse(key), chord, tonicized)
-    assert (names.roman, names.symbol, names.harte) == expected
+    assert (str(names.numeral), str(names.symbol), names.symbol.harte) == expected
 
 
 def test_a_six_four_is_cadential_only_before_the_dominant():

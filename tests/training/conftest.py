@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from harmonize.training.harmony.labelled_folder import COLUMNS
+from harmonize.evaluation.labelled_folder import COLUMNS
 from tests.builders import CLEAN, EXAMPLE, midi_file, note_events
 
 

@@ -118,7 +118,6 @@ def test_folk_rnn_text_is_played_with_its_repeats():
 def test_augmented_labels_still_fit_their_notes(seed):
     rng = np.random.default_rng(seed)
     song, labels = arrange(*make_loop(rng), rng)
-    song, labels = augmenting.transpose(song, labels, int(rng.integers(-5, 7)), "absolute")
     song, labels = augmenting.perform(*augmenting.lose_bar_lines(song, labels, rng), 1.3, rng)
     notes = song.notes
     under = labels_at(labels, (notes["start"] + notes["end"]) // 2)["chord"]

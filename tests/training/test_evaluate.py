@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from harmonize.training.authorship.evaluate import auc
-from harmonize.training.harmony.labelled_folder import read_labels, span
-from harmonize.training.harmony.metrics import SPAN, Comparison
+from harmonize.evaluation.authorship import auc
+from harmonize.evaluation.harmony_metrics import SPAN, Comparison
+from harmonize.evaluation.labelled_folder import read_labels, span
 
 CORPORA = os.environ.get("HARMONIZE_TEST_DATA")
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 import torch
 
-from harmonize.harmony.frames import FRAME_FEATURES, KEY_FEATURES
+from harmonize.harmony.frames import KEY_FEATURES
 from harmonize.harmony.model import HarmonyTransformer
 from harmonize.training.harmony.losses import HarmonyLoss, Lesson, LossSettings
 from harmonize.training.harmony.teacher import Teacher, Teaching
-from tests.harmony.test_network import SHARED
+from tests.harmony.test_network import HEIGHT, SHARED
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def student():
 
 
 def test_only_the_student_and_only_taught_styles_get_holes(student):
-    frames = torch.ones(2, FRAME_FEATURES["voices"], 32)
+    frames = torch.ones(2, HEIGHT, 32)
     teacher = Teacher(student, Teaching(["band"], ramp_steps=4, hidden_pitches=0.5, hidden_features=0))
     seen, lesson = teacher.prepare(frames, ["pop", "band"])
     assert seen.flatten(1).all(1).tolist() == [True, False]
@@ -35,7 +35,7 @@ def test_the_teacher_trails_the_student(student):
 
 
 def test_agreeing_with_the_teacher_takes_its_share_off_the_gradient(student):
-    logits = student(torch.rand(2, FRAME_FEATURES["voices"], 32))
+    logits = student(torch.rand(2, HEIGHT, 32))
     labels = [torch.zeros(2, length, dtype=torch.int64) for length in (32, 16, 16, 16)]
     loss = HarmonyLoss(LossSettings(), np.ones(SHARED.chord_classes), torch.device("cpu"))
     own = logits._replace(change=logits.change[1:], chord=logits.chord[:, 1:], key=logits.key[:, 1:])

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import safetensors.numpy
 
 import harmonize
-from harmonize import checkpoints
-from harmonize.bundle import bundled
+from harmonize.pipeline.tasks import TASKS
+from harmonize.store import checkpoints
+from harmonize.store.bundle import bundled
 from harmonize.training import loop
 from tests.builders import CLEAN, block_chords, midi_file, note_events
 
@@ -54,18 +54,6 @@ def test_a_seed_gives_the_same_weights_also_across_a_resume(cli, labelled, monke
     assert "--resume" in cli(*again).err
     assert "other values for training" in cli(*again, "--resume", "--set", "batch=2").err
     assert checkpoints.load("unbroken", "harmony").id == unbroken.id
-
-
-def test_a_state_saved_before_a_setting_existed_resumes(cli, labelled):
-    train = ("train", "harmony-finetune", "--data", labelled, *settings(steps=1, batch=2))
-    assert cli(*train).status == 0
-    [state] = Path("runs").rglob("*.state")
-    with safetensors.safe_open(state, "np") as file:
-        progress = json.loads(file.metadata()["progress"])
-    del progress["identity"]["teacher"], progress["identity"]["data"]["marked_dlc"]
-    state.write_bytes(safetensors.numpy.save(safetensors.numpy.load_file(state), {"progress": json.dumps(progress)}))
-    assert "other values for data" in cli(*train, "--resume", "--set", "marked_dlc=0.5").err
-    assert cli(*train, "--resume").status == 0
 
 
 def test_fine_tuning_starts_from_the_bundled_weights(cli, labelled):
@@ -152,7 +140,7 @@ def test_mistakes_get_one_line(cli, arguments, cause):
     assert cause in ended.err
 
 
-@pytest.mark.parametrize("kind", checkpoints.KINDS)
+@pytest.mark.parametrize("kind", TASKS)
 def test_the_shipped_weights_come_from_the_committed_recipes(kind):
     checkpoint, recipe = (
         checkpoints.load("bundled", kind),

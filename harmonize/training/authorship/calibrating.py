@@ -8,8 +8,8 @@ from scipy.optimize import minimize
 
 from harmonize.authorship.classifier import Calibration, Classifier
 from harmonize.errors import HarmonizeError
+from harmonize.evaluation.authorship import auc
 from harmonize.progress import tracked
-from harmonize.training.authorship.evaluate import auc
 from harmonize.training.authorship.examples import EIGHT_BARS, HUMANISED, WHOLE, Examples
 from harmonize.training.authorship.fitting import ClassifierSettings, fit_classifier
 

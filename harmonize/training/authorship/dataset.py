@@ -10,10 +10,10 @@ import numpy as np
 
 from harmonize.authorship.evidence import FEWEST_ONSETS
 from harmonize.authorship.line import onset_count, read_line
-from harmonize.midi.song import NOTE, Song
-from harmonize.midi.timeline import Timeline
+from harmonize.evaluation.groups import find_groups
+from harmonize.music.song import NOTE, Song
+from harmonize.music.timeline import Timeline
 from harmonize.progress import tracked
-from harmonize.training.authorship.groups import find_groups
 from harmonize.training.authorship.importers import read_songs
 from harmonize.training.cache import Record, cached
 from harmonize.training.downloads import Upstream, locate
@@ -25,7 +25,7 @@ _MOST_TUNES = 1000
 
 
 @dataclass(frozen=True)
-class Piece:
+class Composition:
     source: str
     # What is held out as a whole: a generator family, or a human source.
     family: str
@@ -37,7 +37,7 @@ class Piece:
     song: Song
 
 
-def load(folder: Path | None) -> tuple[list[Piece], dict[str, str]]:
+def load(folder: Path | None) -> tuple[list[Composition], dict[str, str]]:
     """The training and validation pieces, and their versions. Test pieces are never opened."""
     listed = folder is None or (folder / "authorship" / "human").is_dir()
     files, versions = _listed_files(folder) if listed or folder is None else _own_files(folder)
@@ -56,7 +56,7 @@ def load(folder: Path | None) -> tuple[list[Piece], dict[str, str]]:
     about = {str(path.resolve()): fields for path, _, fields in files}
     records = cached("authorship", [path for path, _, _ in files], {"notes": NOTE}, prepare)
     return [
-        Piece(**about[found["path"]], song=Song(arrays["notes"], Timeline(*found["timeline"])))
+        Composition(**about[found["path"]], song=Song(arrays["notes"], Timeline(*found["timeline"])))
         for found, arrays in records
     ], versions
 
@@ -105,14 +105,14 @@ def _own_files(folder: Path) -> tuple[list[tuple[Path, str, dict[str, Any]]], di
     return files, {"own pieces": digest.hexdigest()[:12]}
 
 
-def source_weights(pieces: list[Piece]) -> np.ndarray:
+def source_weights(pieces: list[Composition]) -> np.ndarray:
     """A weight for each piece under which a source counts as the root of its size, up to a ceiling."""
     sizes = Counter(piece.source for piece in pieces)
     return np.array([min(sizes[piece.source], 400) ** 0.5 / sizes[piece.source] for piece in pieces])
 
 
-def sample(pieces: list[Piece], per_source: int, rng: np.random.Generator) -> list[Piece]:
-    by_source: dict[str, list[Piece]] = {}
+def sample(pieces: list[Composition], per_source: int, rng: np.random.Generator) -> list[Composition]:
+    by_source: dict[str, list[Composition]] = {}
     for index in rng.permutation(len(pieces)):
         by_source.setdefault(pieces[index].source, []).append(pieces[index])
     return [piece for found in by_source.values() for piece in found[:per_source]]

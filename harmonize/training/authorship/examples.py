@@ -12,10 +12,10 @@ from harmonize.authorship.inference import summarise
 from harmonize.authorship.line import make_line, onset_count, read_line
 from harmonize.authorship.model import MultiplicativeLSTM
 from harmonize.authorship.tokens import note_tokens
-from harmonize.midi.song import Song, make_notes
-from harmonize.midi.timeline import Timeline
+from harmonize.music.song import Song, make_notes
+from harmonize.music.timeline import Timeline
 from harmonize.progress import tracked
-from harmonize.training.authorship.dataset import Piece
+from harmonize.training.authorship.dataset import Composition
 from harmonize.training.authorship.language import generate
 from harmonize.training.authorship.lead_sheets import with_block_chords
 from harmonize.training.authorship.negatives import MAKERS
@@ -31,7 +31,7 @@ _TEMPERATURES = (0.6, 1.05)
 
 
 class Examples:
-    def __init__(self, pieces: list[Piece], inputs: np.ndarray) -> None:
+    def __init__(self, pieces: list[Composition], inputs: np.ndarray) -> None:
         self.inputs = inputs  # (pieces, views, features)
         self.source, self.family, self.style, self.human, self.split = (
             np.array([getattr(piece, name) for piece in pieces])
@@ -41,7 +41,9 @@ class Examples:
         self.generated = ~self.human & ~self.home_made
 
 
-def make_examples(model: MultiplicativeLSTM, pieces: list[Piece], negatives_per_style: int, rng: Generator) -> Examples:
+def make_examples(
+    model: MultiplicativeLSTM, pieces: list[Composition], negatives_per_style: int, rng: Generator
+) -> Examples:
     # In the corpus only generators put chords under a melody, and a lead sheet must not count against anyone.
     chosen = [
         replace(piece, song=with_block_chords(piece.song, rng))
@@ -94,7 +96,7 @@ def _views(song: Song, rng: Generator) -> list[np.ndarray]:
     return [line if onset_count(line) >= FEWEST_ONSETS else whole for line in lines]
 
 
-def _negatives(model: MultiplicativeLSTM, models: list[Piece], rng: Generator) -> Iterator[Piece]:
+def _negatives(model: MultiplicativeLSTM, models: list[Composition], rng: Generator) -> Iterator[Composition]:
     """Two in five are the mLSTM's own continuations of a human piece."""
     lines = [read_line(piece.song) for piece in models]
     sampled = max(2 * len(models) // 5, 1)

@@ -14,8 +14,9 @@ import numpy as np
 import symusic
 
 from harmonize.errors import HarmonizeError
-from harmonize.midi.song import Song, load_song, make_notes
-from harmonize.midi.timeline import Timeline
+from harmonize.midi.reading import load_song
+from harmonize.music.song import Song, make_notes
+from harmonize.music.timeline import Timeline
 from harmonize.theory.pitch import parse_note, pitch_class
 
 _RESOLUTION = 480

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from harmonize.midi.song import Song, make_notes, tidy
+from harmonize.music.song import Song, make_notes, tidy
 
 _TRIADS = np.array([[root, root + third, root + 7] for root in range(12) for third in (4, 3)])
 _MEMBERS = (_TRIADS[:, :, None] % 12 == np.arange(12)).any(1).T

@@ -13,19 +13,19 @@ from harmonize.authorship.inference import summarise
 from harmonize.authorship.model import MultiplicativeLSTM
 from harmonize.authorship.tokens import paper_tokens
 from harmonize.progress import tracked
-from harmonize.training.authorship.dataset import Piece
+from harmonize.training.authorship.dataset import Composition
 
 # Speed and semitones: as it is, slower, faster, and a major third down and up.
 VARIANTS = ((1.0, 0), (0.8, 0), (1.25, 0), (1.0, -4), (1.0, 4))
 _FOLDS, _CHUNK = 10, 16
 
 
-def variant_tokens(piece: Piece) -> list[np.ndarray]:
+def variant_tokens(piece: Composition) -> list[np.ndarray]:
     return [paper_tokens(piece.song, speed, semitones) for speed, semitones in VARIANTS]
 
 
 def fit_paper_classifier(
-    model: MultiplicativeLSTM, pieces: list[Piece], seed: int
+    model: MultiplicativeLSTM, pieces: list[Composition], seed: int
 ) -> tuple[Classifier, dict[str, Any]]:
     """It gives scores but no verdicts, since the paper sets no thresholds."""
     found = []

@@ -5,12 +5,13 @@ import dataclasses
 import numpy as np
 import torch
 
-from harmonize import checkpoints
 from harmonize.authorship.line import read_line
 from harmonize.authorship.model import MultiplicativeLSTM
 from harmonize.authorship.settings import AuthorshipSettings
+from harmonize.authorship.task import AuthorshipTask
 from harmonize.authorship.tokens import note_tokens
 from harmonize.errors import HarmonizeError
+from harmonize.store import checkpoints
 from harmonize.training.authorship import dataset
 from harmonize.training.authorship.calibrating import HeldOut
 from harmonize.training.authorship.examples import make_examples
@@ -52,12 +53,10 @@ def train_authorship(run: Run) -> checkpoints.Checkpoint:
         examples = make_examples(model, chosen, fitting.negatives_per_style, rng)
         classifier = fit_classifier(examples, examples.split == "train", fitting, run.seed)
         classifier, figures = HeldOut(examples, fitting, run.seed).calibrate(classifier)
-    config = {"model": dataclasses.asdict(settings), "calibration": dataclasses.asdict(classifier.calibration)}
-    tensors = {name: tensor.cpu().numpy() for name, tensor in model.state_dict().items()} | classifier.tensors()
-    return checkpoints.save(run.out, "authorship", config, run.record(versions, figures), tensors)
+    return AuthorshipTask(settings, classifier).save(run.out, model, run.record(versions, figures))
 
 
-def _windows(pieces: list[dataset.Piece], split: str, settings: AuthorshipSettings) -> Windows:
+def _windows(pieces: list[dataset.Composition], split: str, settings: AuthorshipSettings) -> Windows:
     """The paper's language model reads both classes; ours reads people only, so that its surprise means something."""
     chosen = [piece for piece in pieces if piece.split == split and (piece.human or settings.tokens == "paper")]
     if not chosen:

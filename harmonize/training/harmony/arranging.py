@@ -5,15 +5,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from harmonize.harmony.vocabulary import CHORD_CLASSES, CHORDS, UNKNOWN
-from harmonize.midi.song import Song, make_notes, tidy
-from harmonize.theory.key import Key
+from harmonize.harmony.vocabulary import CHORDS, KEYS, UNKNOWN, chord_class
+from harmonize.music.song import Song, make_notes, tidy
 from harmonize.training.harmony.pieces import labels_at
 
 _BASS = np.array([chord.bass for chord in CHORDS])
 # Four tones for every chord: a triad repeats its root.
 _TONES = np.array([(*chord.pitch_classes, chord.root)[:4] for chord in CHORDS])
-_IN_SCALE = np.array([[Key.from_index(key).has_pitch_class(pitch) for pitch in range(12)] for key in range(24)])
+_IN_SCALE = np.array([[key.has_pitch_class(pitch) for pitch in range(12)] for key in KEYS])
 
 
 def _above(floor: np.ndarray | int, pitch_class: np.ndarray) -> np.ndarray:
@@ -129,7 +128,7 @@ def _with_sevenths(labels: np.ndarray, share: float, rng: Generator) -> np.ndarr
         ):
             kind = "min7" if chord.kind == "min" else "maj7" if _IN_SCALE[key, (chord.root + 11) % 12] else "7"
             chosen = (labels["key"] == key) & (labels["chord"] == index) & (rng.random(len(labels)) < 0.8)
-            labels["chord"][chosen] = CHORD_CLASSES[chord._replace(kind=kind)]
+            labels["chord"][chosen] = chord_class(chord.root, kind, chord.bass)
     return labels
 
 

@@ -5,11 +5,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from harmonize.harmony import vocabulary
-from harmonize.harmony.vocabulary import UNKNOWN
-from harmonize.midi.song import Song, tidy
-from harmonize.midi.timeline import Timeline
-from harmonize.theory.pitch import nearest_spelling, pitch_class
+from harmonize.harmony.functions import SPELLED_KEYS
+from harmonize.music.song import Song, tidy
+from harmonize.music.timeline import Timeline
 from harmonize.training.harmony.pieces import RESOLUTION, labels_at, retimed
 
 Labelled = tuple[Song, np.ndarray]
@@ -22,24 +20,14 @@ def excerpt(song: Song, labels: np.ndarray, start: int, end: int) -> Labelled:
     return replace(song, notes=notes), labels[min(first, len(labels) - 1) : max(last, first + 1)]
 
 
-def transpose(song: Song, labels: np.ndarray, semitones: int, vocabulary_name: str) -> Labelled:
+def transpose(song: Song, labels: np.ndarray, semitones: int) -> Labelled:
+    """For labels in the paper's classes, of which only the spelled key moves."""
+    if not semitones:
+        return song, labels
     notes, moved = song.notes.copy(), labels.copy()
     notes["pitch"] = np.clip(notes["pitch"] + semitones, 0, 127)
-    if vocabulary_name == "absolute":
-        for name, step, classes in (
-            ("key", 2, 24),
-            ("tonicized", 1, 12),
-            ("chord", len(vocabulary.FORMS), len(vocabulary.CHORDS)),
-        ):
-            moved[name] = np.where(labels[name] == UNKNOWN, UNKNOWN, (labels[name] + semitones * step) % classes)
-    elif semitones:
-        tonics = [pitch_class(key // 2 + vocabulary.FLATTEST_TONIC) + semitones for key in labels["key"].tolist()]
-        minor = labels["key"] % 2
-        spelled = [
-            nearest_spelling(tonic, -3 if is_minor else -5)
-            for tonic, is_minor in zip(tonics, minor.tolist(), strict=True)
-        ]
-        moved["key"] = 2 * (np.array(spelled) - vocabulary.FLATTEST_TONIC) + minor
+    targets = [SPELLED_KEYS.index(key.transposed(semitones)) for key in SPELLED_KEYS]
+    moved["key"] = np.take(targets, labels["key"])
     return replace(song, notes=notes), moved
 
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from harmonize.harmony.settings import CHORD_FIT_SHAPE
-from harmonize.harmony.vocabulary import FORMS, UNKNOWN, from_tonic
+from harmonize.harmony.vocabulary import CHORDS, FORMS, KEY_MINOR, KEY_TONIC, TODAY, UNKNOWN
 from harmonize.training.harmony.pieces import Piece
 
 
@@ -13,8 +12,8 @@ def count_chord_fit(pieces: list[Piece]) -> np.ndarray:
     key, tonicized, chord = columns = np.stack([labels[name] for name in ("key", "tonicized", "chord")]).astype(
         np.int64
     )
-    cells = np.stack([key % 2, (tonicized - key // 2) % 12, from_tonic(chord, key)])
-    counts = np.zeros(CHORD_FIT_SHAPE)
+    cells = np.stack([KEY_MINOR[key], (tonicized - KEY_TONIC[key]) % 12, TODAY.from_tonic(chord, key)])
+    counts = np.zeros((2, 12, len(CHORDS)))
     np.add.at(counts, tuple(cells[:, (columns != UNKNOWN).all(0)]), 1)
     form_shares = counts.reshape(-1, len(FORMS)).sum(0) / max(counts.sum(), 1)
     expected = counts.sum(2, keepdims=True) * np.tile(form_shares, 12) / 12

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from harmonize.bundle import bundled
 from harmonize.errors import HarmonizeError
 from harmonize.harmony.settings import HarmonySettings
-from harmonize.midi.song import NOTE, Song
-from harmonize.midi.timeline import Timeline
+from harmonize.music.song import NOTE, Song
+from harmonize.music.timeline import Timeline
 from harmonize.progress import tracked
+from harmonize.store.bundle import bundled
 from harmonize.training.cache import Record, cached
 from harmonize.training.downloads import Upstream, locate
-from harmonize.training.harmony import labelled_folder
+from harmonize.training.harmony import own_pieces
 from harmonize.training.harmony.corpora import bps_fh, dilemmadata, pop909, rwc
 from harmonize.training.harmony.pieces import LABEL, Piece
 from harmonize.training.harmony.sampling import HarmonyData
@@ -37,7 +37,7 @@ def load(data: HarmonyData, settings: HarmonySettings, folder: Path | None) -> t
         return load_mixed(folder), dict(version for corpus, version in CORPORA.items() if corpus != "bps-fh")
     if folder is None:
         raise HarmonizeError("no_data", "this recipe trains on your own pieces; give their folder with --data")
-    pieces = labelled_folder.load_pieces(folder)
+    pieces = own_pieces.load_pieces(folder)
     content = b"".join(piece.song.notes.tobytes() + piece.labels.tobytes() for piece in pieces)
     return pieces, {"own pieces": hashlib.sha256(content).hexdigest()[:12]}
 

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.random import Generator
 
 from harmonize.harmony.vocabulary import chord_class
-from harmonize.midi.song import Song, tidy
-from harmonize.midi.timeline import Timeline
-from harmonize.theory.chord import INTERVALS
+from harmonize.music.song import Song, tidy
+from harmonize.music.timeline import Timeline
+from harmonize.theory.kinds import INTERVALS
 from harmonize.training.harmony.arranging import Band
 from harmonize.training.harmony.pieces import RESOLUTION, make_labels
 

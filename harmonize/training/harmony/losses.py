@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from harmonize.harmony.model import Logits
-from harmonize.harmony.vocabulary import KEYS, UNKNOWN
+from harmonize.harmony.vocabulary import KEY_CLASSES, KEY_TONIC, UNKNOWN
 
 _NEARBY_TOKENS = 16
 
@@ -24,7 +24,6 @@ class LossSettings:
     key_weight: float = 1.0
     chord_weight: float = 0.5
     modulation_weight: float = 0.0
-    label_smoothing: float = 0.0
     # Focal loss (Lin et al. 2017); alpha weighs changes against the frames between them.
     gamma: float = 4.0
     alpha: float = 0.93
@@ -105,16 +104,16 @@ class HarmonyLoss:
         return logits
 
     def _cross_entropy(self, logits: Tensor, target: Tensor) -> Tensor:
-        loss = logits.logsumexp(0) - (1 - self.settings.label_smoothing) * _pick(logits, target)
-        return loss - self.settings.label_smoothing * logits.mean(0) if self.settings.label_smoothing else loss
+        return logits.logsumexp(0) - _pick(logits, target)
 
     def _key_loss(self, logits: Tensor, key: Tensor, tonicized: Tensor) -> Tensor:
-        if len(logits) != 12 * KEYS:
+        if len(logits) != KEY_CLASSES:
             return self._cross_entropy(logits, key)
         # The key's own loss, plus that of the tonicized tonic within the key where a corpus gives it.
-        by_key = logits.unflatten(0, (KEYS, 12))
+        by_key = logits.unflatten(0, (-1, 12))
         keys = by_key.logsumexp(1)
-        within = _pick(keys, key) - _pick(logits, key * 12 + (tonicized - key // 2) % 12)
+        tonic = torch.as_tensor(KEY_TONIC, device=key.device)[key]
+        within = _pick(keys, key) - _pick(logits, key * 12 + (tonicized - tonic) % 12)
         return self._cross_entropy(keys, key) + within * (tonicized != UNKNOWN)
 
 

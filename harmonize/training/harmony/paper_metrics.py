@@ -4,8 +4,9 @@ import numpy as np
 import torch
 
 from harmonize.harmony.frames import frame_song
+from harmonize.harmony.functions import FUNCTIONS
 from harmonize.harmony.model import HarmonyTransformer
-from harmonize.harmony.vocabulary import FUNCTIONS, UNKNOWN
+from harmonize.harmony.vocabulary import UNKNOWN
 from harmonize.training.harmony.pieces import Piece
 from harmonize.training.harmony.sampling import Batch, cut_window
 
@@ -17,9 +18,9 @@ def paper_figures(model: HarmonyTransformer, pieces: list[Piece]) -> dict[str, f
     settings, device = model.settings, next(model.parameters()).device
     truths, guesses = [], []
     for piece in pieces:
-        frames = frame_song(piece.song, settings.inputs)
+        frames = frame_song(piece.song, settings.features)
         for first in range(0, len(frames.grid), settings.window_frames):
-            window = cut_window(frames.features, frames.grid.edges, piece.labels, first, settings)
+            window = cut_window(frames.inputs, frames.grid.edges, piece.labels, first, settings)
             logits = model(torch.from_numpy(window.frames[None]).to(device))
             truths.append(window._replace(frames=np.empty(0)))
             guesses.append(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from harmonize.harmony.vocabulary import UNKNOWN
-from harmonize.midi.song import Song
+from harmonize.music.song import Song
 
 RESOLUTION = 480
 # Times are ticks. A label that a corpus does not give is UNKNOWN, and its loss is masked.

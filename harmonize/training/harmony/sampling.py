@@ -8,8 +8,8 @@ from numpy.random import Generator
 
 from harmonize.harmony.frames import KEY_FEATURES, frame_song
 from harmonize.harmony.settings import HarmonySettings
-from harmonize.harmony.vocabulary import UNKNOWN
-from harmonize.midi.song import Song
+from harmonize.harmony.vocabulary import KEYS, UNKNOWN
+from harmonize.music.song import Song
 from harmonize.training.harmony import augmenting
 from harmonize.training.harmony.arranging import arrange, top_line
 from harmonize.training.harmony.loops import make_loop, make_sketch
@@ -93,7 +93,7 @@ class Sampler:
         song, labels = augmenting.excerpt(piece.song, piece.labels, int(start - context), int(start + length + context))
         place = 0.0 if start == first else 1.0 if start == latest else rng.uniform(0.35, 0.65)
         window = self._frame(*self._vary(song, labels, style, float(scale), rng), place, rng)
-        if "/DLC/" in piece.name and self.settings.inputs != "piano_roll" and rng.random() < self.data.marked_dlc:
+        if "/DLC/" in piece.name and not self.settings.reads_piano_roll and rng.random() < self.data.marked_dlc:
             window.frames.reshape(12, -1, self.settings.window_frames)[:, KEY_FEATURES] -= _MARK
         return window
 
@@ -119,23 +119,22 @@ class Sampler:
                     song, labels = augmenting.rescale(song, labels, scale)
                 if rng.random() < (0.5 if style == "arranged" else 0.12):
                     song = augmenting.roughen(song, rng.uniform(0, 0.025), rng)
-        if self.settings.share_transpositions:
-            return song, labels
-        semitones = rng.integers(-3 if self.settings.vocabulary == "functions" else -5, 7)
-        return augmenting.transpose(song, labels, int(semitones), self.settings.vocabulary)
+        if self.settings.vocabulary == "functions":
+            return augmenting.transpose(song, labels, int(rng.integers(-3, 7)))
+        return song, labels
 
     def _frame(self, song: Song, labels: np.ndarray, place: float, rng: Generator) -> Batch:
         """The window that lies `place` of the way through the song."""
         hint = None
-        if self.settings.inputs != "piano_roll" and (labels["key"] != UNKNOWN).all() and rng.random() < 0.05:
+        if not self.settings.reads_piano_roll and (labels["key"] != UNKNOWN).all() and rng.random() < 0.05:
             # Teaches the network to read everything in a key that it is given.
-            hint = int(rng.choice(labels["key"]))
+            hint = KEYS[rng.choice(labels["key"])]
             labels = labels.copy()
-            labels["key"] = hint
-        frames = frame_song(song, self.settings.inputs, hint)
+            labels["key"] = hint.index
+        frames = frame_song(song, self.settings.features, hint)
         size, per_token = self.settings.window_frames, self.settings.frames_per_token
         first = round(place * max(len(frames.grid) - size, 0) / per_token) * per_token
-        return cut_window(frames.features, frames.grid.edges, labels, first, self.settings)
+        return cut_window(frames.inputs, frames.grid.edges, labels, first, self.settings)
 
 
 def cut_window(

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import torch
 from torch import Tensor, nn
 
-from harmonize.harmony.frames import NOTE_FEATURES
+from harmonize.harmony.frames import CONTEXT_FEATURES
 from harmonize.harmony.model import HarmonyTransformer
 from harmonize.training.harmony.losses import Lesson
 
@@ -75,7 +75,9 @@ class Teacher(nn.Module):
             return (draws >= chance).repeat_interleave(span, -1)[..., :length]
 
         chance = 2 * self.settings.hidden_pitches * torch.rand(windows, 1, 1, 1, device=frames.device)
-        about_notes = torch.tensor([row in NOTE_FEATURES for row in range(features)], device=frames.device)
+        about_notes = torch.tensor(
+            [name not in CONTEXT_FEATURES for name in self.student.settings.features], device=frames.device
+        )
         by_pitch = by_pitch * (kept((12, 1), _BEAT_FRAMES, chance) | ~about_notes[:, None])
         scale = kept((1, features), _BAR_FRAMES, self.settings.hidden_features) / (1 - self.settings.hidden_features)
         return (by_pitch * scale).flatten(1, 2)

@@ -8,11 +8,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from harmonize import checkpoints
 from harmonize.errors import HarmonizeError
 from harmonize.harmony.model import HarmonyTransformer
-from harmonize.harmony.settings import CHORD_FIT, Decoding, HarmonySettings
+from harmonize.harmony.settings import Decoding, HarmonySettings
+from harmonize.harmony.task import HarmonyTask
 from harmonize.harmony.vocabulary import UNKNOWN
+from harmonize.pipeline.networks import load_network
+from harmonize.store import checkpoints
+from harmonize.task import Hints
 from harmonize.training.harmony import dataset
 from harmonize.training.harmony.chord_fit import count_chord_fit
 from harmonize.training.harmony.losses import HarmonyLoss, LossSettings
@@ -44,16 +47,19 @@ def train_harmony(run: Run) -> checkpoints.Checkpoint:
     settings = recipe.section("model", HarmonySettings)
     loss_settings, schedule = recipe.section("loss", LossSettings), recipe.section("training", Schedule)
     teaching, finishing = recipe.section("teacher", Teaching), recipe.section("finishing", Finishing)
-    if teaching.styles and settings.inputs == "piano_roll":
+    if teaching.styles and settings.reads_piano_roll:
         raise HarmonizeError("bad_recipe", "a teacher needs pitch_classes or voices inputs")
+    if settings.vocabulary == "absolute" and not settings.share_transpositions:
+        raise HarmonizeError("bad_recipe", "the absolute vocabulary is trained with share_transpositions = true")
     recipe.check_all_used(*_TABLES, "finishing")
     pieces, versions = dataset.load(data, settings, run.data)
     split = {name: [piece for piece in pieces if piece.split == name] for name in ("train", "validation", "test")}
 
     torch.manual_seed(run.seed)
-    model = HarmonyTransformer(settings)
+    began = HarmonyTask.load(origin, Hints()) if origin else HarmonyTask(settings, Decoding())
+    model = load_network(began, origin) if origin else began.network()
+    assert isinstance(model, HarmonyTransformer)
     if origin:
-        model.load_state_dict({name: torch.from_numpy(origin.tensors[name]) for name in model.state_dict()})
         versions["started from"] = origin.id
     model.to(run.device)
     teacher = Teacher(model, teaching).to(run.device) if teaching.styles else None
@@ -81,14 +87,11 @@ def train_harmony(run: Run) -> checkpoints.Checkpoint:
 
     figures: dict[str, Any]
     if validation:
-        inherited = origin.tensors.get(CHORD_FIT) if origin else None
+        inherited = began.decoding.chord_fit
         decoding, figures = validation.tune(count_chord_fit(split["train"]) if inherited is None else inherited)
     else:
         decoding, figures = Decoding(), {"validation": validate(), "test fold": paper_figures(model, split["test"])}
-    config = {"model": dataclasses.asdict(settings), "decoding": dataclasses.asdict(decoding)}
-    tensors = {name: tensor.cpu().numpy() for name, tensor in model.state_dict().items()}
-    tensors[CHORD_FIT] = config["decoding"].pop(CHORD_FIT)
-    return checkpoints.save(run.out, "harmony", config, run.record(versions, figures), tensors)
+    return HarmonyTask(settings, decoding).save(run.out, model, run.record(versions, figures))
 
 
 def _chord_counts(pieces: list[Piece], classes: int) -> np.ndarray:

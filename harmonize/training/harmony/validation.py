@@ -1,4 +1,4 @@
-"""Validation through the product's own decoding, and the choice of its costs and calibration."""
+"""Validation through the product's own labelling, and the choice of its costs and calibration."""
 
 from dataclasses import replace
 from itertools import product
@@ -7,14 +7,18 @@ from typing import Any
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from harmonize.harmony.decoding import HarmonyScores, confidence, crowding, decode, log_odds
+from harmonize.evaluation.harmony_metrics import Comparison, spans_of, spans_of_chords
+from harmonize.findings import Findings
+from harmonize.harmony.confidence import crowding, log_odds
+from harmonize.harmony.decoding import HarmonyScores
 from harmonize.harmony.frames import frame_song
 from harmonize.harmony.inference import score_harmony
 from harmonize.harmony.model import HarmonyTransformer
 from harmonize.harmony.settings import Decoding
+from harmonize.harmony.task import HarmonyTask
 from harmonize.harmony.vocabulary import UNKNOWN
+from harmonize.music.pulse import file_pulse
 from harmonize.training.harmony.arranging import top_line
-from harmonize.training.harmony.metrics import Comparison, spans_of
 from harmonize.training.harmony.pieces import Piece
 
 # Costs that trade against each other are tried together.
@@ -31,18 +35,19 @@ _LEAST_CROWDED_PIECES = 20
 class Validation:
     def __init__(self, model: HarmonyTransformer, pieces: list[Piece]) -> None:
         self.model, self.pieces = model, pieces
-        self.frames = [frame_song(piece.song, model.settings.inputs) for piece in pieces]
+        self.frames = [frame_song(piece.song, model.settings.features) for piece in pieces]
 
     def _scores(self) -> list[HarmonyScores]:
-        return score_harmony(self.model, [frames.features for frames in self.frames], batch_size=8)
+        return score_harmony(self.model, [frames.inputs for frames in self.frames], batch_size=8)
 
     def _compare(self, scores: list[HarmonyScores], decoding: Decoding) -> dict[str, Comparison]:
         pairs: dict[str, list[tuple[np.ndarray, np.ndarray]]] = {}
         for piece, frames, piece_scores in zip(self.pieces, self.frames, scores, strict=True):
-            seconds, segments = piece.song.timeline.seconds, decode(piece_scores, decoding)
-            start, end = (seconds(frames.grid.edges.take(segments[name], mode="clip")) for name in ("first", "last"))
-            predicted = spans_of(segments, start, end)
-            predicted["confidence"] = confidence(segments["probability"], decoding, frames.sounding)
+            song, seconds = piece.song, piece.song.timeline.seconds
+            found = HarmonyTask(self.model.settings, decoding).finish(
+                Findings(file_pulse(song)), song, frames, piece_scores
+            )
+            predicted = spans_of_chords(found.chords, seconds)
             labels = piece.labels[piece.labels["chord"] != UNKNOWN]
             pairs.setdefault(piece.style, []).append(
                 (spans_of(labels, seconds(labels["start"]), seconds(labels["end"])), predicted)

@@ -5,9 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from harmonize.harmony.vocabulary import FLATTEST_TONIC, FUNCTIONS, UNKNOWN
-from harmonize.midi.song import Song, make_notes
-from harmonize.midi.timeline import Timeline
+from harmonize.harmony.functions import FUNCTIONS, SPELLED_KEYS
+from harmonize.harmony.vocabulary import UNKNOWN
+from harmonize.music.song import Song, make_notes
+from harmonize.music.timeline import Timeline
+from harmonize.theory.key import Key
 from harmonize.theory.pitch import parse_note
 from harmonize.training.harmony.pieces import RESOLUTION, make_labels
 
@@ -39,6 +41,6 @@ def read_piece(folder: Path) -> tuple[Song, np.ndarray]:
     for start, end, key, degrees, quality, inversion in chords.iloc[:, :6].itertuples(index=False):
         degree, _, target = degrees.translate(_ACCIDENTALS).partition("/")
         function = _FUNCTION_CLASSES.get((target or "1", degree, _KINDS[quality], int(inversion)), UNKNOWN)
-        spelled_key = 2 * (parse_note(key.translate(_ACCIDENTALS)) - FLATTEST_TONIC) + key[0].islower()
+        spelled_key = SPELLED_KEYS.index(Key(parse_note(key.translate(_ACCIDENTALS)), key[0].islower()))
         rows.append((int(tick(float(start))), int(tick(float(end))), spelled_key, UNKNOWN, function))
     return Song(make_notes(tick(onset), tick(onset + length), pitch), Timeline(RESOLUTION)), make_labels(rows)

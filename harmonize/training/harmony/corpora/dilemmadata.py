@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from harmonize.harmony.vocabulary import CHORDS, UNKNOWN, chord_class
-from harmonize.midi.song import Song, make_notes
-from harmonize.midi.timeline import Timeline
+from harmonize.music.song import Song, make_notes
+from harmonize.music.timeline import Timeline
 from harmonize.theory.pitch import parse_note, pitch_class
 from harmonize.training.harmony.pieces import RESOLUTION, make_labels
 

@@ -7,11 +7,12 @@ import numpy as np
 from harmonize.harmony.vocabulary import CHORDS, UNKNOWN
 from harmonize.midi.container import read_midi
 from harmonize.midi.events import KEY_SIGNATURE
-from harmonize.midi.song import Song, load_song, read_song
-from harmonize.midi.timeline import Timeline
+from harmonize.midi.reading import load_song, read_song
 from harmonize.midi.tracks import TrackChoice
-from harmonize.theory.chord import INTERVALS
+from harmonize.music.song import Song
+from harmonize.music.timeline import Timeline
 from harmonize.theory.key import Key
+from harmonize.theory.kinds import INTERVALS
 from harmonize.training.harmony.pieces import RESOLUTION, make_labels, retimed
 
 # Where two chords have the same notes over the same bass, the one in root position wins.

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from harmonize.harmony.vocabulary import CHORDS, UNKNOWN, chord_class
-from harmonize.midi.song import Song, load_song
+from harmonize.midi.reading import load_song
+from harmonize.music.song import Song
 from harmonize.theory.pitch import parse_note, pitch_class
 from harmonize.training.harmony.pieces import make_labels
 

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from harmonize.analysis import Analysis
 from harmonize.errors import HarmonizeError
-from harmonize.networks import Networks
-from harmonize.plan import TrackList, make_plan
-from harmonize.stages import in_chunks, read_source, run_stages
+from harmonize.pipeline.networks import Networks
+from harmonize.pipeline.plan import TrackList, make_plan
+from harmonize.pipeline.sources import in_chunks, read_source
+from harmonize.pipeline.stages import run_stages
+from harmonize.results import Analysis
 
 Input = str | os.PathLike[str] | bytes
 

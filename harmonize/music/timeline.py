@@ -8,9 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from harmonize.errors import Problem
-from harmonize.midi import limits
-from harmonize.midi.events import KEY_SIGNATURE, METER, TEMPO, Message
+from harmonize import limits
 
 _DEFAULT_TEMPO = 500_000
 _SLACK = 1e-6
@@ -50,7 +48,7 @@ class Bars:
         return 1 + (quarters - self.downbeat[bar]) * (self.beats / self.length)[bar]
 
 
-class _Ramp:
+class Ramp:
     """A rising line whose slope changes at given points."""
 
     def __init__(self, knots: np.ndarray, slopes: np.ndarray) -> None:
@@ -86,11 +84,11 @@ class Timeline:
         if division & 0x8000:
             frames = 256 - (division >> 8)
             per_second = (30_000 / 1001 if frames == 29 else frames) * (division & 0xFF)
-            self.seconds = _Ramp(ticks[:1], np.array([1 / per_second]))
-            self.quarters = _Ramp(ticks, 1e6 / (per_second * microseconds))
+            self.seconds = Ramp(ticks[:1], np.array([1 / per_second]))
+            self.quarters = Ramp(ticks, 1e6 / (per_second * microseconds))
         else:
-            self.seconds = _Ramp(ticks, microseconds / (1e6 * division))
-            self.quarters = _Ramp(ticks[:1], np.array([1 / division]))
+            self.seconds = Ramp(ticks, microseconds / (1e6 * division))
+            self.quarters = Ramp(ticks[:1], np.array([1 / division]))
         self.ticks_per_beat = max(1, round(1 / self.quarters.slopes[0]))
 
     def bars(self, end_tick: int) -> Bars:
@@ -126,29 +124,3 @@ class Timeline:
             return sections, False
         first_bar, second_bar = (4 * numerator / denominator for _, numerator, denominator in sections[:2])
         return sections, sections[1][0] <= first_bar and sections[1][0] < second_bar
-
-
-def read_timeline(division: int, messages: list[Message], warnings: list[Problem]) -> Timeline:
-    tempos, meters, impossible = [], [], set()
-    for tick, _, kind, data in messages:
-        if kind == TEMPO:
-            if len(data) >= 3 and any(data[:3]):
-                tempos.append((tick, int.from_bytes(data[:3], "big")))
-            else:
-                impossible.add("tempo")
-        elif kind == METER:
-            if len(data) >= 2 and data[0] and data[1] <= 6:
-                meters.append((tick, data[0], 2 ** data[1]))
-            else:
-                impossible.add("meter")
-    warnings += [Problem(f"bad_{what}", f"an impossible {what} was ignored") for what in sorted(impossible)]
-    return Timeline(division, tempos, meters)
-
-
-def read_key_signatures(messages: list[Message], warnings: list[Problem]) -> list[tuple[int, int]]:
-    """(tick, sharps) in time order; flats are negative."""
-    found = [(m.tick, int.from_bytes(m.data[:1], "big", signed=True)) for m in messages if m.kind == KEY_SIGNATURE]
-    possible = {tick: sharps for tick, sharps in found if abs(sharps) <= 7}
-    if any(abs(sharps) > 7 for _, sharps in found):
-        warnings.append(Problem("bad_key_signature", "an impossible key signature was ignored"))
-    return sorted(possible.items())

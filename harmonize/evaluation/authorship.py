@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from harmonize.training.authorship.groups import LABELS, find_groups
+from harmonize.evaluation.groups import LABELS, find_groups
 
 _RESAMPLES = 1000
 _RATES = ("human_called_generated", "generated_called_generated")

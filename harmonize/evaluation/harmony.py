@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from harmonize.training.harmony.labelled_folder import COLUMNS, find_sets, read_labels, span
-from harmonize.training.harmony.metrics import SPAN, Comparison
+from harmonize.evaluation.harmony_metrics import SPAN, Comparison
+from harmonize.evaluation.labelled_folder import COLUMNS, find_sets, read_labels, span
 
 
 def evaluate_harmony(folder: Path, analyse: Callable[[list[str]], Iterator[dict[str, Any]]]) -> dict[str, Any]:

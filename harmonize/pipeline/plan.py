@@ -4,13 +4,12 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from harmonize import checkpoints
-from harmonize.authorship.classifier import Classifier
-from harmonize.authorship.settings import AuthorshipSettings
-from harmonize.checkpoints import KINDS, Checkpoint
 from harmonize.errors import HarmonizeError
-from harmonize.harmony.settings import Decoding, HarmonySettings
 from harmonize.midi.tracks import TrackChoice
+from harmonize.pipeline.tasks import TASKS
+from harmonize.store import checkpoints
+from harmonize.store.checkpoints import Checkpoint
+from harmonize.task import Hints, Task
 from harmonize.theory.key import Key
 from harmonize.version import __version__
 
@@ -20,18 +19,13 @@ TrackList = str | int | Iterable[str | int] | None
 @dataclass(frozen=True)
 class Plan:
     checkpoints: dict[str, Checkpoint]
-    harmony: tuple[HarmonySettings, Decoding] | None
-    authorship: tuple[AuthorshipSettings, Classifier] | None
+    tasks: dict[str, Task]
     key: Key | None
     tracks: TrackChoice
 
     @property
-    def key_index(self) -> int | None:
-        return self.key.index if self.key else None
-
-    @property
     def versions(self) -> dict[str, str | None]:
-        ids = {kind: self.checkpoints[kind].id if kind in self.checkpoints else None for kind in KINDS}
+        ids = {kind: self.checkpoints[kind].id if kind in self.checkpoints else None for kind in TASKS}
         return {"harmonize": __version__, **ids}
 
 
@@ -42,7 +36,7 @@ def make_plan(
     tracks: TrackList = None,
     skip_tracks: TrackList = None,
 ) -> Plan:
-    if only not in (None, *KINDS):
+    if only not in (None, *(task.runs_with for task in TASKS.values())):
         raise HarmonizeError("bad_option", f"only must be harmony or authorship, not {only!r}")
     try:
         forced = None if key is None else Key.parse(key)
@@ -50,15 +44,13 @@ def make_plan(
         raise HarmonizeError("bad_option", str(error)) from None
     choice = TrackChoice(_terms(tracks), _terms(skip_tracks))
     source = checkpoints.resolve_source(weights)
-    loaded = {kind: checkpoints.load(source, kind) for kind in KINDS if only in (None, kind)}
-    harmony = authorship = None
-    if found := loaded.get("harmony"):
-        with found.interpreted():
-            harmony = HarmonySettings(**found.config["model"]), Decoding.load(found.config, found.tensors)
-    if found := loaded.get("authorship"):
-        with found.interpreted():
-            authorship = AuthorshipSettings(**found.config["model"]), Classifier.load(found.config, found.tensors)
-    return Plan(loaded, harmony, authorship, forced, choice)
+    loaded, tasks = {}, {}
+    for kind, task in TASKS.items():
+        if only in (None, task.runs_with):
+            loaded[kind] = checkpoints.load(source, kind)
+            with loaded[kind].interpreted():
+                tasks[kind] = task.load(loaded[kind], Hints(forced))
+    return Plan(loaded, tasks, forced, choice)
 
 
 def _terms(tracks: TrackList) -> tuple[str, ...]:

@@ -30,6 +30,13 @@ class ChordLabel:
 
 
 @dataclass(frozen=True)
+class Section:
+    name: str
+    first_bar: int
+    last_bar: int
+
+
+@dataclass(frozen=True)
 class Authorship:
     p_human: float | None
     verdict: Literal["likely_human", "likely_generated", "uncertain"]

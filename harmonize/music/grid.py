@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harmonize.midi.song import Song
+from harmonize.music.song import Song
 
 SIXTEENTH = 0.25
 TIMED_FRAME_SECONDS = 0.15

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from harmonize.harmony.vocabulary import CHORDS, UNKNOWN
-from harmonize.theory.chord import QUALITIES
+from harmonize.findings import ChordSpan
+from harmonize.harmony.vocabulary import CHORDS, KEY_TONIC, UNKNOWN
+from harmonize.music.timeline import Ramp
+from harmonize.theory.kinds import QUALITIES
 
 # Times are seconds; `quality` indexes QUALITIES, or is len(QUALITIES) for any other; the rest are pitch classes.
 SPAN = np.dtype(
@@ -32,6 +34,16 @@ def spans_of(classes: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndar
     spans = np.zeros(len(classes), SPAN)
     spans["start"], spans["end"], spans["key"], spans["tonicized"] = start, end, classes["key"], classes["tonicized"]
     spans["root"], spans["quality"], spans["bass"] = _CHORD_TABLE[classes["chord"]].T
+    return spans
+
+
+def spans_of_chords(chords: tuple[ChordSpan, ...], seconds: Ramp) -> np.ndarray:
+    rows = [
+        (start, end, key.index, local.pitch_class, chord.root, QUALITIES.index(chord.quality), chord.bass, confidence)
+        for start, end, (chord, key, local, *_), confidence, _ in chords
+    ]
+    spans = np.array(rows, SPAN)
+    spans["start"], spans["end"] = seconds(spans["start"]), seconds(spans["end"])
     return spans
 
 
@@ -83,7 +95,7 @@ class Comparison:
             "key": self._percent(self._agree("key"), has_key),
             "chord": self._percent(self.chord_right),
             "roman": self._percent(roman_right, has_numeral),
-            "applied": self._percent(roman_right, has_numeral & (truth["tonicized"] != truth["key"] // 2)),
+            "applied": self._percent(roman_right, has_numeral & (truth["tonicized"] != KEY_TONIC[truth["key"]])),
             "change_ratio": round(self._changes(self.guess) / max(self._changes(truth), 1), 3),
             "calibration_error": self.calibration_error(),
             "by_quality": {name: percent for name, percent in qualities.items() if percent is not None},

@@ -5,6 +5,6 @@ from pathlib import Path
 
 def bundled(name: str) -> Path:
     """`weights` or `train`: inside an installed package, or beside it in a checkout."""
-    package = Path(__file__).resolve().parent
+    package = Path(__file__).resolve().parents[1]
     installed = package / "bundled" / name
     return installed if installed.is_dir() else package.parent / name

@@ -1,60 +1,19 @@
 """Where a job runs: in this process, in workers, or on Ray."""
 
-import ctypes
-import gc
 import math
-import os
-import platform
-import sys
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from harmonize.batch.job import Job
+from harmonize.batch.process_setup import load_networks, usable_cores
 from harmonize.batch.run import Executor
 from harmonize.batch.workers import Workers
 from harmonize.errors import HarmonizeError
-from harmonize.plan import Plan
-from harmonize.stages import CHUNK_FILES, Scorer
-
-if TYPE_CHECKING:
-    from harmonize.networks import Networks
+from harmonize.pipeline.plan import Plan
+from harmonize.pipeline.sources import CHUNK_FILES
+from harmonize.pipeline.stages import Scorer
 
 # Fewer files than this are done before workers would have paid for their start.
 _FILES_PER_WORKER = 4
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-
-
-def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    try:  # A container's CPU quota does not show in the affinity mask.
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        return min(cores, math.ceil(int(quota) / int(period)))
-    except (OSError, ValueError):
-        return cores
-
-
-def keep_freed_memory() -> None:
-    """By default glibc hands each large array back to the system, and every layer then pays in page faults."""
-    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
-        libc.mallopt(_M_TRIM_THRESHOLD, 256 * 2**20)
-
-
-def load_networks(plan: Plan, device: str | None, batch_size: int | None) -> "Networks":
-    keep_freed_memory()
-    # Importing torch makes a great many objects that never die; the collector need not look at them.
-    gc.disable()
-    try:
-        import torch
-
-        from harmonize.networks import Networks
-    finally:
-        gc.freeze()
-        gc.enable()
-    torch.set_num_threads(1)
-    return Networks(plan, device, batch_size)
 
 
 def _scorer(plan: Plan, device: str | None, batch_size: int | None) -> Scorer:

@@ -2,7 +2,7 @@
 
 A checkpoint is one safetensors file. Its metadata has one entry, `harmonize`: a JSON object with the
 format version, the kind of model, an id that is a hash of everything which decides its results, the
-model's configuration, and a record of its training.
+model's configuration, and a record of its training. An older format is upgraded as it is read.
 """
 
 import hashlib
@@ -18,12 +18,12 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from harmonize.atomic import write_atomically
-from harmonize.bundle import bundled
 from harmonize.errors import HarmonizeError
+from harmonize.store.atomic import write_atomically
+from harmonize.store.bundle import bundled
+from harmonize.store.upgrade import upgrade
 
-FORMAT = 1
-KINDS = ("harmony", "authorship")
+FORMAT = 2
 BUNDLED = "bundled"
 HUB_SCHEME = "hf://"
 
@@ -80,7 +80,8 @@ def read(path: Path, kind: str) -> Checkpoint:
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (no dict)
         if _identify(header["config"], tensors) != header["id"]:
             raise _unusable(path, "is corrupt: its contents do not match its id")
-        return Checkpoint(path, kind, header["id"], header["config"], header["training"], tensors)
+        config = upgrade(kind, header["format"], header["config"])
+        return Checkpoint(path, kind, header["id"], config, header["training"], tensors)
     except (safetensors.SafetensorError, ValueError, KeyError, TypeError) as error:
         raise _unusable(path, f"is corrupt: {error}") from None
     except OSError as error:
@@ -97,7 +98,7 @@ def resolve_source(source: str | os.PathLike[str] | None) -> str:
 
 def load(source: str, kind: str) -> Checkpoint:
     if source.startswith(HUB_SCHEME):
-        from harmonize.hub import download
+        from harmonize.store.hub import download
 
         return read(download(source.removeprefix(HUB_SCHEME), file_name(kind)), kind)
     folder = bundled("weights") if source == BUNDLED else Path(source).expanduser()

@@ -9,17 +9,14 @@ import numpy as np
 
 from harmonize.batch.inputs import scan_folder
 from harmonize.errors import HarmonizeError, describe
-from harmonize.harmony.vocabulary import UNKNOWN, chord_class
-from harmonize.midi.song import load_song
-from harmonize.theory.chord import QUALITIES
+from harmonize.evaluation.harmony_metrics import SPAN
+from harmonize.harmony.vocabulary import UNKNOWN
 from harmonize.theory.key import Key
+from harmonize.theory.kinds import QUALITIES
 from harmonize.theory.pitch import parse_note, pitch_class
-from harmonize.training.harmony.metrics import SPAN
-from harmonize.training.harmony.pieces import Piece, make_labels
-from harmonize.training.own_files import deal
 
 COLUMNS = ("start_seconds", "end_seconds", "key", "tonicized", "root", "quality", "bass")
-_LABEL_QUALITIES = (*QUALITIES, "other")
+LABEL_QUALITIES = (*QUALITIES, "other")
 
 
 def find_sets(folder: Path) -> dict[str, list[Path]]:
@@ -38,14 +35,14 @@ def find_sets(folder: Path) -> dict[str, list[Path]]:
 def span(
     start: float, end: float, key: str, tonicized: str, root: str, quality: str, bass: str, confidence: float = 0.0
 ) -> tuple[float, ...]:
-    if quality not in _LABEL_QUALITIES:
-        raise ValueError(f"{quality!r} is not one of the qualities {' '.join(_LABEL_QUALITIES)}")
+    if quality not in LABEL_QUALITIES:
+        raise ValueError(f"{quality!r} is not one of the qualities {' '.join(LABEL_QUALITIES)}")
     if not 0 <= start <= end < math.inf:
         raise ValueError(f"{start} to {end} is no stretch of time")
     target, root_class, bass_class = (
         pitch_class(parse_note(name)) if name else UNKNOWN for name in (tonicized, root, bass)
     )
-    quality_index = _LABEL_QUALITIES.index(quality)
+    quality_index = LABEL_QUALITIES.index(quality)
     return (
         start,
         end,
@@ -94,30 +91,3 @@ def read_labels(midi: Path) -> np.ndarray:
     if not rows:
         raise HarmonizeError("bad_labels", f"{path} has no labels")
     return np.array(sorted(rows), SPAN)
-
-
-def load_pieces(folder: Path) -> list[Piece]:
-    pieces = []
-    for style, paths in find_sets(folder).items():
-        for _, path, split in deal(paths):
-            try:
-                song = load_song(path.read_bytes())
-            except HarmonizeError as error:
-                raise HarmonizeError(error.code, f"{path}: {error}") from None
-            tick = song.timeline.seconds.inverse
-            labels = make_labels(
-                (int(tick(start)), int(tick(end)), key, tonicized, _chord(root, quality, bass))
-                for start, end, key, tonicized, root, quality, bass, _ in read_labels(path).tolist()
-            )
-            if len(song.notes) and (labels["chord"] != UNKNOWN).any():
-                pieces.append(Piece(path.name, style, split, song, labels))
-    if len({piece.split for piece in pieces}) < 2:
-        raise HarmonizeError(
-            "no_data", f"{folder} needs at least two labelled pieces in a set, to train and to validate"
-        )
-    return pieces
-
-
-def _chord(root: int, quality: int, bass: int) -> int:
-    # The layout does not say which augmented sixth is meant.
-    return UNKNOWN if root == UNKNOWN else chord_class(root, _LABEL_QUALITIES[quality], bass)

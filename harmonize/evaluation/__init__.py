@@ -1,0 +1,1 @@
+"""Labelled folders and metrics. Needs no train extra."""

@@ -1,0 +1,1 @@
+"""What is kept on disk: checkpoints and their upgrade, the bundle, the Hub, atomic writes."""

@@ -1,0 +1,51 @@
+"""An older checkpoint's configuration as today's.
+
+Whatever an old format left unsaid is written out here, so that no default in today's code decides its results.
+"""
+
+from typing import Any
+
+Config = dict[str, Any]
+
+_PITCH_CLASS_FEATURES_1 = """sounds doubling held onsets low_sounds low_onsets chordal bass held_bass top around
+    off_grid bar_accent beat_accent given_major given_minor""".split()  # noqa: SIM905
+_FEATURES_1 = {
+    "piano_roll": ["piano_roll"],
+    "pitch_classes": _PITCH_CLASS_FEATURES_1,
+    "voices": [*_PITCH_CLASS_FEATURES_1, "passing", "falling", "leading", "high", "long_onsets", "loudness"],
+}
+# Each kind of chord, and its basses in semitones above the root.
+_FORMS_1 = (
+    ("maj", 0, 4, 7),
+    ("min", 0, 3, 7),
+    ("dim", 0, 3, 6),
+    ("aug", 0, 4, 8),
+    ("7", 0, 4, 7, 10),
+    ("maj7", 0, 4, 7, 11),
+    ("min7", 0, 3, 7, 10),
+    ("dim7", 0, 3, 6, 9),
+    ("hdim7", 0, 3, 6, 10),
+    ("sus2", 0),
+    ("sus4", 0, 7),
+    ("It", 0, 2, 6),
+    ("Ger", 0, 2, 6, 9),
+    ("Fr", 0, 4, 6, 10),
+    ("maj", 2, 5),
+    ("min7", 5),
+)
+
+
+def upgrade(kind: str, stored_format: int, config: Config) -> Config:
+    if stored_format == 1 and kind == "harmony":
+        return _harmony_1(config)
+    return config
+
+
+def _harmony_1(config: Config) -> Config:
+    model = {"near_tokens": 0, "pooled_tokens": 1, "modulation_head": False, **config["model"]}
+    model["features"] = _FEATURES_1[model["inputs"]]
+    model["forms"] = [[kind, bass] for kind, *basses in _FORMS_1 for bass in basses]
+    return {
+        "model": model,
+        "decoding": {"key_steadiness": 0, "fit_weight": 0, "crowding_slope": 0, **config["decoding"]},
+    }
