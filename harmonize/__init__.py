@@ -3,13 +3,26 @@
 from typing import TYPE_CHECKING
 
 from harmonize.errors import HarmonizeError, Problem
-from harmonize.results import Analysis, Authorship, ChordLabel
+from harmonize.results import Alternative, Analysis, Authorship, Bar, ChordLabel, Section, Signal
 from harmonize.version import __version__
 
 if TYPE_CHECKING:
     from harmonize.api import Analyzer, analyze
 
-__all__ = ["Analysis", "Analyzer", "Authorship", "ChordLabel", "HarmonizeError", "Problem", "__version__", "analyze"]
+__all__ = [
+    "Alternative",
+    "Analysis",
+    "Analyzer",
+    "Authorship",
+    "Bar",
+    "ChordLabel",
+    "HarmonizeError",
+    "Problem",
+    "Section",
+    "Signal",
+    "__version__",
+    "analyze",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -1,13 +1,23 @@
 """The results of an analysis, as frozen values."""
 
+import json
 from dataclasses import dataclass, field
 from typing import Any, Literal
+
+import msgspec
 
 from harmonize.errors import Problem
 
 SCHEMA = 1
 # A chord whose confidence is below this is shown as doubtful.
 DOUBTFUL = 0.5
+
+
+@dataclass(frozen=True)
+class Alternative:
+    symbol: str
+    roman: str
+    confidence: float
 
 
 @dataclass(frozen=True)
@@ -27,6 +37,15 @@ class ChordLabel:
     quality: str
     bass: str
     confidence: float
+    extensions: tuple[str, ...] = ()
+    alternatives: tuple[Alternative, ...] = ()
+
+
+@dataclass(frozen=True)
+class Bar:
+    number: int
+    start_tick: int
+    beat_seconds: tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -37,11 +56,18 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Signal:
+    name: str
+    weight: float
+
+
+@dataclass(frozen=True)
 class Authorship:
     p_human: float | None
     verdict: Literal["likely_human", "likely_generated", "uncertain"]
     reason: Literal["too_little_music", "unfamiliar_music", "weak_evidence"] | None
     notes_scored: int
+    signals: tuple[Signal, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -58,16 +84,18 @@ class Analysis:
     authorship: Authorship | None = None
     outputs: tuple[str, ...] = ()
     versions: dict[str, str | None] = field(default_factory=dict)
+    mode: str | None = None
+    key_confidence: float | None = None
+    key_alternative: str | None = None
+    timing: Literal["grid", "free"] | None = None
+    fingerprint: str | None = None
+    bars: tuple[Bar, ...] | None = None
+    sections: tuple[Section, ...] | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON report."""
-        return {
-            "schema": SCHEMA,
-            **vars(self),
-            "error": self.error and dict(vars(self.error)),
-            "warnings": [dict(vars(warning)) for warning in self.warnings],
-            "chords": None if self.chords is None else [dict(vars(chord)) for chord in self.chords],
-            "authorship": self.authorship and dict(vars(self.authorship)),
-            "outputs": list(self.outputs),
-            "versions": dict(self.versions),
-        }
+        return json.loads(self.to_json())
+
+    def to_json(self) -> bytes:
+        """On one line, in ASCII."""
+        return json.dumps({"schema": SCHEMA, **msgspec.to_builtins(self)}, check_circular=False).encode()

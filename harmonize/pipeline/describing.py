@@ -2,19 +2,25 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
 from harmonize.findings import ChordSpan, Findings
+from harmonize.music.pulse import Pulse
 from harmonize.music.song import Song
 from harmonize.pipeline.plan import Plan
 from harmonize.pipeline.sources import Source
-from harmonize.results import Analysis, ChordLabel
+from harmonize.results import Alternative, Analysis, Bar, ChordLabel
 from harmonize.theory.naming import NamedChord
 from harmonize.theory.pitch import note_name
 
+# In quarter notes.
+_LAST_NOTE_OVERHANG = 0.2
+
 
 def describe(source: Source, song: Song, findings: Findings, plan: Plan) -> Analysis:
+    has_bars = "harmony" in plan.tasks and len(song.notes) > 0
     return Analysis(
         source.name,
         source.sha256,
@@ -26,7 +32,28 @@ def describe(source: Source, song: Song, findings: Findings, plan: Plan) -> Anal
         chords=chord_labels(findings.chords, song) if "harmony" in plan.tasks else None,
         authorship=findings.authorship,
         versions=plan.versions,
+        mode=findings.key.mode if findings.key else None,
+        key_confidence=findings.key_confidence,
+        key_alternative=str(findings.key_alternative) if findings.key_alternative else None,
+        timing=findings.pulse.timing if has_bars else None,
+        bars=_bars(findings.pulse, song) if has_bars else None,
+        sections=findings.sections,
     )
+
+
+def _bars(pulse: Pulse, song: Song) -> tuple[Bar, ...]:
+    """Those that hold music. A bar that is cut short has only the beats that it reaches."""
+    bars, ticks = pulse.bars, pulse.quarters.exact_inverse
+    count = int(bars.index(pulse.quarters(song.end_tick) - _LAST_NOTE_OVERHANG)) + 1
+    beats = bars.beats[:count]
+    bar = np.repeat(np.arange(count), beats)
+    beat = np.arange(len(bar)) - (np.cumsum(beats) - beats)[bar]
+    quarters = bars.downbeat[bar] + beat * (bars.length / bars.beats)[bar]
+    inside = (bars.index(quarters) == bar) & (quarters > bars.start[0] - 1e-3)
+    seconds = song.timeline.seconds(ticks(quarters[inside]).clip(0)).round(3).tolist()
+    firsts = pairwise(np.searchsorted(bar[inside], np.arange(count + 1)).tolist())
+    starts = np.rint(ticks(bars.start[:count]).clip(0)).astype(np.int64).tolist()
+    return tuple(map(Bar, bars.number.tolist(), starts, [tuple(seconds[first:last]) for first, last in firsts]))
 
 
 def chord_labels(chords: tuple[ChordSpan, ...], song: Song) -> tuple[ChordLabel, ...]:
@@ -40,8 +67,18 @@ def chord_labels(chords: tuple[ChordSpan, ...], song: Song) -> tuple[ChordLabel,
         *(column.tolist() for column in (*places, seconds(start).round(4), seconds(end).round(4))), strict=True
     )
     return tuple(
-        ChordLabel(*time, *_names(chord.named), chord.confidence) for time, chord in zip(times, chords, strict=True)
+        ChordLabel(*time, *_names(chord.named), chord.confidence, chord.named.chord.extensions, _alternatives(chord))
+        for time, chord in zip(times, chords, strict=True)
     )
+
+
+def _alternatives(chord: ChordSpan) -> tuple[Alternative, ...]:
+    return tuple([Alternative(*_symbol_and_numeral(named), confidence) for named, confidence in chord.alternatives])
+
+
+@lru_cache(maxsize=16384)
+def _symbol_and_numeral(named: NamedChord) -> tuple[str, str]:
+    return str(named.symbol), str(named.numeral)
 
 
 @lru_cache(maxsize=16384)

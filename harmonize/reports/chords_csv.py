@@ -10,4 +10,9 @@ _COLUMNS = [field.name for field in fields(ChordLabel)]
 
 
 def render(subject: Subject) -> bytes:
-    return csv_bytes([_COLUMNS, *(vars(chord).values() for chord in subject.labels)])
+    return csv_bytes([_COLUMNS, *map(_cells, subject.labels)])
+
+
+def _cells(chord: ChordLabel) -> list[object]:
+    *plain, extensions, alternatives = vars(chord).values()
+    return [*plain, " ".join(extensions), " ".join(other.symbol for other in alternatives)]

@@ -43,14 +43,19 @@ def test_reports_follow_the_schema(cli):
         assert [report["status"] for report in reports] == ["ok", "error", "empty", "ok", "error", "ok"]
         for report in reports:
             jsonschema.validate(report, schema)
-            assert list(report) == schema["required"]
+            assert list(report) == list(schema["properties"])
 
 
 def test_csv_lab_and_json_agree(cli):
     cli("analyze", CLEAN, QUIRKS / "leading_silence.mid", "-f", "csv,json,lab")
     chords = json.loads(Path("harmonized/leading_silence.report.json").read_text())["chords"]
     rows = list(csv.DictReader(Path("harmonized/leading_silence.chords.csv").read_text().splitlines()))
-    assert rows == [{name: str(value) for name, value in chord.items()} for chord in chords]
+    for row, chord in zip(rows, chords, strict=True):
+        listed = {
+            "extensions": chord["extensions"],
+            "alternatives": [other["symbol"] for other in chord["alternatives"]],
+        }
+        assert row == {name: " ".join(listed[name]) if name in listed else str(value) for name, value in chord.items()}
     intervals, labels = mir_eval.io.load_labeled_intervals("harmonized/leading_silence.lab")
     assert labels == ["N", *(chord["harte"] for chord in chords)]
     assert intervals[1:].tolist() == [[chord["start_seconds"], chord["end_seconds"]] for chord in chords]
