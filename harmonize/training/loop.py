@@ -6,6 +6,7 @@ of an unbroken one.
 
 import csv
 import io
+import itertools
 import json
 import math
 import signal
@@ -65,6 +66,8 @@ class Run:
     curves: list[dict[str, Any]] = field(default_factory=list)
     steps: dict[str, int] = field(default_factory=dict)
     stopped_early: bool = False
+    # Each corpus's commit, or a hash of the user's files. A trainer sets it before `fit`, which resumes on no other.
+    data_versions: dict[str, str] = field(default_factory=dict)
 
     def state_path(self, stage: str) -> Path:
         """`hf upload` passes over `.cache/huggingface`, so saved states are never published."""
@@ -95,7 +98,7 @@ def fit(
     """Train until the schedule or the run's time ends. `tables` are the recipe's that this stage depends on."""
     optimizers = _optimizers(model, schedule)
     identity = {"seed": run.seed, **{table: run.recipe.values[table] for table in tables}}
-    state = _State(run.state_path(stage), model, optimizers, identity)
+    state = _State(run.state_path(stage), model, optimizers, identity, run.data_versions)
     if run.resume and state.path.exists():
         state.load()
     saved_at = time.monotonic()
@@ -108,9 +111,13 @@ def fit(
             with torch.autocast(run.device.type, torch.bfloat16, enabled=has_bfloat16(run.device)):
                 loss = batch_loss(state.step, rng)
             loss.backward()
-            nn.utils.clip_grad_norm_(model.parameters(), 1.0, error_if_nonfinite=True)
+            if not nn.utils.clip_grad_norm_(model.parameters(), 1.0).isfinite():
+                raise HarmonizeError(
+                    "diverged", f"{stage} diverged at step {state.step + 1}; start again with a lower learning_rate"
+                )
             for optimizer in optimizers:
-                optimizer.param_groups[0]["lr"] = schedule.rate(state.step)
+                for group in optimizer.param_groups:
+                    group["lr"] = schedule.rate(state.step)
                 optimizer.step()
                 optimizer.zero_grad()
             state.step += 1
@@ -149,12 +156,21 @@ def _deferred_interrupt() -> Iterator[list[int]]:
 
 
 def _optimizers(model: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
-    hidden: list[Tensor] = []
-    rest: list[Tensor] = []
-    for name, parameter in model.named_parameters():
-        is_hidden = name.endswith("weight") and parameter.dim() > 1 and "head" not in name and "table" not in name
-        if parameter.requires_grad:
-            (hidden if is_hidden and schedule.optimizer == "muon" else rest).append(parameter)
+    """Only the hidden layers' matrices decay, whichever optimizer moves them."""
+    trained = [
+        (parameter, name.endswith("weight") and parameter.dim() > 1 and "head" not in name and "table" not in name)
+        for name, parameter in model.named_parameters()
+        if parameter.requires_grad
+    ]
+    if schedule.optimizer == "adam":
+        # Groups of neighbours keep the model's order, by which a saved state numbers the parameters.
+        groups = [
+            {"params": [parameter for parameter, _ in neighbours], "weight_decay": schedule.weight_decay * is_hidden}
+            for is_hidden, neighbours in itertools.groupby(trained, lambda pair: pair[1])
+        ]
+        return [torch.optim.AdamW(groups, schedule.learning_rate)]
+    hidden = [parameter for parameter, is_hidden in trained if is_hidden]
+    rest = [parameter for parameter, is_hidden in trained if not is_hidden]
     adam = torch.optim.AdamW(rest, schedule.learning_rate, betas=(0.9, 0.99 if hidden else 0.999), weight_decay=0)
     return [adam, Muon(hidden, schedule.learning_rate, schedule.weight_decay)] if hidden else [adam]
 
@@ -173,9 +189,15 @@ class _State:
     """Everything needed to go on, in one safetensors file."""
 
     def __init__(
-        self, path: Path, model: nn.Module, optimizers: list[torch.optim.Optimizer], identity: dict[str, Any]
+        self,
+        path: Path,
+        model: nn.Module,
+        optimizers: list[torch.optim.Optimizer],
+        identity: dict[str, Any],
+        data: dict[str, str],
     ) -> None:
         self.path, self.model, self.optimizers, self.identity = path, model, optimizers, identity
+        self.data = data
         self.step = 0
         self.losses: list[float] = []
         self.curve: list[dict[str, Any]] = []
@@ -185,7 +207,13 @@ class _State:
         for number, optimizer in enumerate(self.optimizers):
             for index, entries in optimizer.state_dict()["state"].items():
                 tensors |= {f"{number}/{index}/{name}": tensor for name, tensor in entries.items()}
-        progress = {"identity": self.identity, "step": self.step, "losses": self.losses, "curve": self.curve}
+        progress = {
+            "identity": self.identity,
+            "data": self.data,
+            "step": self.step,
+            "losses": self.losses,
+            "curve": self.curve,
+        }
         tensors = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
         self.path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(self.path, safetensors.torch.save(tensors, {"progress": json.dumps(progress)}))
@@ -194,12 +222,20 @@ class _State:
         try:
             with safetensors.safe_open(self.path, "pt") as file:
                 progress = json.loads(file.metadata()["progress"])
-            tensors = safetensors.torch.load_file(self.path)
+                # Copies: an optimizer would keep the mapped tensors, and Windows cannot replace a mapped file.
+                tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118 (no dict)
         except safetensors.SafetensorError as error:
             raise HarmonizeError("bad_resume", f"cannot resume: {self.path} is corrupt ({error})") from None
         began = progress["identity"]
         if changed := [name for name, value in self.identity.items() if began.get(name) != value]:
             raise HarmonizeError("bad_resume", f"cannot resume: the run began with other values for {changed[0]}")
+        data = progress.get("data") or self.data
+        if changed := sorted(name for name, _ in data.items() ^ self.data.items()):
+            raise HarmonizeError(
+                "bad_resume",
+                f"cannot resume: the run began on other data ({changed[0]} differs); "
+                "give the same --data, or start again with --force",
+            )
         self.step, self.losses, self.curve = progress["step"], progress["losses"], progress["curve"]
         weights = {}
         states = [optimizer.state_dict() for optimizer in self.optimizers]
