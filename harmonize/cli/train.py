@@ -6,13 +6,11 @@ from typing import Annotated
 import typer
 
 from harmonize.cli.options import Device
+from harmonize.store.bundle import bundled_recipes
 
 
 def train(
-    recipe: Annotated[
-        str,
-        typer.Argument(help="harmony, authorship, harmony-paper, authorship-paper, harmony-finetune, or a TOML file."),
-    ],
+    recipe: Annotated[str, typer.Argument(help=f"{', '.join(bundled_recipes())}, or a TOML file.")],
     data: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="The corpora, or your own labelled files. Default: download the corpora."),

@@ -14,12 +14,14 @@ app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="The checkpo
 @app.command("list")
 def list_weights(weights: Weights = None, as_json: AsJson = False) -> None:
     """Show each checkpoint's source, id, size and validation figures."""
-    from harmonize.pipeline.tasks import TASKS
+    from harmonize.pipeline.plan import make_plan
     from harmonize.store import checkpoints
+    from harmonize.store.bundle import bundled
     from harmonize.store.figures import figure_lines
 
-    source = checkpoints.resolve_source(weights)
-    for found in [checkpoints.load(source, kind) for kind in TASKS]:
+    for found in make_plan(weights).checkpoints.values():
+        # A model that the source may lack is the bundled one.
+        source = checkpoints.BUNDLED if found.path.parent == bundled("weights") else checkpoints.resolve_source(weights)
         size = found.path.stat().st_size
         if as_json:
             print(
@@ -45,10 +47,8 @@ def list_weights(weights: Weights = None, as_json: AsJson = False) -> None:
 
 @app.command()
 def pull(source: Annotated[str, typer.Argument(help="hf://OWNER/REPO[@REVISION]")]) -> None:
-    """Download and check both checkpoints, so that they work offline."""
-    from harmonize.pipeline.tasks import TASKS
-    from harmonize.store import checkpoints
+    """Download and check the checkpoints, so that they work offline."""
+    from harmonize.pipeline.plan import make_plan
 
-    for kind in TASKS:
-        found = checkpoints.load(source, kind)
+    for kind, found in make_plan(source).checkpoints.items():
         print(printable(f"{kind}  id {found.id}  {found.path}"))

@@ -6,6 +6,7 @@ from pathlib import Path
 from harmonize.pipeline.tasks import TASKS
 from harmonize.store import checkpoints
 from harmonize.store.atomic import write_atomically
+from harmonize.store.bundle import bundled
 from harmonize.store.checkpoints import Checkpoint
 from harmonize.store.figures import figure_lines
 from harmonize.training.lists import read_list
@@ -39,7 +40,7 @@ def write_model_card(folder: Path) -> None:
 def _section(checkpoint: Checkpoint) -> Iterator[str]:
     training = checkpoint.training
     steps = sum(training["steps"].values())
-    yield from ("", f"## {checkpoint.path.name}", "", _NOTES[checkpoint.kind], "")
+    yield from ("", f"## {checkpoint.path.name}", "", _NOTES.get(checkpoint.kind, ""), "")
     yield f"Id `{checkpoint.id}`: recipe `{training['recipe']}`, seed {training['seed']}, {steps:,} steps."
     if not training["complete"]:
         yield "Training stopped at its time limit, before the recipe's end."
@@ -50,7 +51,7 @@ def _section(checkpoint: Checkpoint) -> Iterator[str]:
 
 def _credits(versions: dict[str, str]) -> Iterator[str]:
     licences: dict[str, set[str]] = {}
-    for row in (*read_list("harmony-sources.csv"), *read_list("authorship-sources.csv")):
+    for row in (row for path in bundled("train").glob("*-sources.csv") for row in read_list(path.name)):
         licences.setdefault(row["repo"], set()).add(row["licence"])
     if "started from" in versions or licences.keys() & versions.keys():
         yield "The music and its labels are the work of these corpora's authors. Mind their licences: the public"

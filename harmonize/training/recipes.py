@@ -9,7 +9,8 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 
 from harmonize.errors import HarmonizeError
-from harmonize.store.bundle import bundled
+from harmonize.pipeline.tasks import TASKS
+from harmonize.store.bundle import bundled_recipes
 
 Settings = TypeVar("Settings")
 _NOT_NEGATIVE = {int: Annotated[int, msgspec.Meta(ge=0)], float: Annotated[float, msgspec.Meta(ge=0)]}
@@ -51,7 +52,7 @@ class Recipe:
 
 
 def load_recipe(name: str, assignments: list[str]) -> Recipe:
-    known = {path.stem: path for path in sorted(bundled("train").glob("*.toml"))}
+    known = bundled_recipes()
     path = known.get(name, Path(name))
     if not path.is_file():
         raise HarmonizeError("bad_recipe", f"no recipe {name!r}; give a TOML file or one of {', '.join(known)}")
@@ -59,8 +60,9 @@ def load_recipe(name: str, assignments: list[str]) -> Recipe:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:
         raise HarmonizeError("bad_recipe", f"{path} is not TOML in UTF-8: {error}") from None
-    if values.get("task") not in ("harmony", "authorship"):
-        raise HarmonizeError("bad_recipe", f'{path} must begin with task = "harmony" or task = "authorship"')
+    if values.get("task") not in list(TASKS):
+        choices = " or ".join(f'task = "{kind}"' for kind in TASKS)
+        raise HarmonizeError("bad_recipe", f"{path} must begin with {choices}")
     return Recipe(path.stem, values, dict(map(_parse_assignment, assignments)))
 
 

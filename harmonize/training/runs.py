@@ -1,5 +1,7 @@
 """A training run from start to finish: its folder ends up ready for `--weights` and for the Hub."""
 
+from importlib import import_module
+
 from harmonize.errors import HarmonizeError
 from harmonize.pipeline.tasks import TASKS
 from harmonize.progress import log
@@ -11,18 +13,17 @@ from harmonize.training.model_card import write_model_card
 
 
 def execute(run: Run, force: bool) -> None:
+    """The task KIND is trained by `train_KIND` in `training/KIND/train.py`."""
     task = run.recipe.values["task"]
+    train = getattr(import_module(f"harmonize.training.{task}.train"), f"train_{task}")
     if not (run.resume or force) and _holds_earlier_run(run, task):
         raise HarmonizeError(
             "output_exists", f"{run.out} holds an earlier run; add --resume to go on or --force to replace it"
         )
     run.out.mkdir(parents=True, exist_ok=True)
     if not run.resume:
-        run.state_path(f"{task}-finishing").unlink(missing_ok=True)
-    if task == "harmony":
-        from harmonize.training.harmony.train import train_harmony as train
-    else:
-        from harmonize.training.authorship.train import train_authorship as train
+        for later_stage in run.state_path(task).parent.glob(run.state_path(f"{task}-*").name):
+            later_stage.unlink()
     checkpoint = train(run)
     log(f"Wrote {checkpoint.path} ({checkpoint.id})")
     for kind in TASKS:
