@@ -51,7 +51,7 @@ def spell_root(chord: Chord, key: Key) -> int:
     kind = KINDS[chord.kind]
     if kind.above_tonic is not None:
         return key.tonic + kind.above_tonic
-    return nearest_spelling(chord.root, key.sharps - 1 if kind.is_diminished else key.tonic - 5)
+    return nearest_spelling(chord.root, key.sharps - 1 if kind.is_diminished else key.tonic - 5 + kind.has_minor_third)
 
 
 def applied_key(tonicized: int, key: Key) -> Key:
@@ -108,7 +108,7 @@ def is_cadential(chord: Chord, following: Chord | None, local: Key) -> bool:
     """The tonic triad over its fifth, on its way to the dominant."""
     dominant = (local.pitch_class + 7) % 12
     return (
-        chord == Chord(local.pitch_class, "min" if local.minor else "maj", dominant)
+        chord[:3] == (local.pitch_class, "min" if local.minor else "maj", dominant)
         and following is not None
         and following.root == dominant
         and following.kind in ("maj", "7", "sus4", "aug")
