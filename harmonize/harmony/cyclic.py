@@ -56,21 +56,31 @@ class CyclicLinear(nn.Module):
         self.weight = nn.Parameter(torch.randn(order, outputs, inputs * span) * gain / math.sqrt(fan_in))
         self._frozen: Tensor | None = None
 
+    def _build(self) -> Tensor:
+        blocks = weight_blocks(self.weight)
+        if self.span == 1:
+            return blocks
+        by_shift = blocks.flatten(0, 1).unflatten(1, (min(len(self.weight), 2), self.span, -1))
+        return by_shift.transpose(2, 3).flatten(1, 2)[:, :, None].contiguous()
+
     def _blocks(self) -> Tensor:
         """Built only once for a layer that is done with learning."""
         if self.weight.requires_grad or not torch.is_inference_mode_enabled():
-            return weight_blocks(self.weight)
+            return self._build()
         if self._frozen is None or self._frozen.device != self.weight.device:
-            self._frozen = weight_blocks(self.weight)
+            self._frozen = self._build()
         return self._frozen
 
     def forward(self, x: Tensor) -> Tensor:
         order, _, windows, tokens = x.shape
-        if self.span > 1:
-            padded = functional.pad(x, (self.span // 2, self.span // 2))
-            x = torch.cat([padded[..., shift : shift + tokens] for shift in range(self.span)], 1)
         blocks = self._blocks()
-        product = torch.bmm(blocks, x.reshape(len(blocks), -1, windows * tokens))
+        if self.span > 1:
+            # One grouped convolution takes half the time of shifted copies and a product.
+            product = functional.conv2d(
+                x.reshape(1, -1, windows, tokens), blocks, padding=(0, self.span // 2), groups=-(-order // 2)
+            )
+        else:
+            product = torch.bmm(blocks, x.reshape(len(blocks), -1, windows * tokens))
         return product.view(order, self.outputs, windows, tokens)
 
 

@@ -1,6 +1,6 @@
 """The shape of a harmony network and how its scores are decoded; both are stored in its checkpoint."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -46,6 +46,13 @@ class HarmonySettings:
     pooled_tokens: int = 1
     # A head for whether the key changes nearby, which sets what a change of key costs.
     modulation_head: bool = False
+    # A head for every tone of the whole chord, from which its extensions are read.
+    tones_head: bool = False
+    # The encoder's layers of attention take this many tokens as one, and have this width unless it is 0.
+    merged_tokens: int = 1
+    merged_hidden_channels: int = 0
+    # Whether the decoder corrects the encoder's guess at where chords change.
+    late_change: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "features", self.features or INPUTS[self.inputs])
@@ -58,10 +65,13 @@ class HarmonySettings:
             self.frames_per_token * (self.block_tokens or 1)
         ):
             raise ValueError("heads must divide attention_channels, and tokens and blocks the window")
-        if not self.pooled_tokens or any(
-            self.window_tokens % part for part in (self.near_tokens or 1, self.pooled_tokens)
+        parts = (self.near_tokens or 1, self.pooled_tokens, self.merged_tokens)
+        if not all(parts) or any(self.window_tokens % part for part in parts):
+            raise ValueError("near_tokens, pooled_tokens and merged_tokens must divide the window's tokens")
+        if self.merged_tokens > 1 and (
+            self.near_tokens % self.pooled_tokens or self.pooled_tokens % self.merged_tokens
         ):
-            raise ValueError("near_tokens and pooled_tokens must divide the window's tokens")
+            raise ValueError("merged_tokens must divide pooled_tokens, and that near_tokens")
 
     @property
     def reads_piano_roll(self) -> bool:
@@ -70,6 +80,18 @@ class HarmonySettings:
     @property
     def classes(self) -> Vocabulary:
         return vocabulary_of(self.forms)
+
+    @property
+    def merged(self) -> "HarmonySettings":
+        """As the layers that merge tokens see them."""
+        return replace(
+            self,
+            window_frames=self.window_frames // self.merged_tokens,
+            near_tokens=self.near_tokens // self.merged_tokens,
+            pooled_tokens=self.pooled_tokens // self.merged_tokens,
+            hidden_channels=self.merged_hidden_channels or self.hidden_channels,
+            merged_tokens=1,
+        )
 
     @property
     def order(self) -> int:

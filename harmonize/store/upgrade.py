@@ -43,6 +43,7 @@ def upgrade(kind: str, stored_format: int, config: Config) -> Config:
 
 def _harmony_1(config: Config) -> Config:
     model = {"near_tokens": 0, "pooled_tokens": 1, "modulation_head": False, **config["model"]}
+    model |= {"tones_head": False, "merged_tokens": 1, "merged_hidden_channels": 0, "late_change": False}
     model["features"] = _FEATURES_1[model["inputs"]]
     model["forms"] = [[kind, bass] for kind, *basses in _FORMS_1 for bass in basses]
     return {

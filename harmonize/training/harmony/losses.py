@@ -24,6 +24,7 @@ class LossSettings:
     key_weight: float = 1.0
     chord_weight: float = 0.5
     modulation_weight: float = 0.0
+    early_change_weight: float = 0.0
     # Focal loss (Lin et al. 2017); alpha weighs changes against the frames between them.
     gamma: float = 4.0
     alpha: float = 0.93
@@ -67,6 +68,9 @@ class HarmonyLoss:
         change_loss = functional.binary_cross_entropy_with_logits(
             logits.change.float(), (change == 1).float(), reduction="none"
         )
+        early_loss = functional.binary_cross_entropy_with_logits(
+            logits.early_change.float(), (change == 1).float(), reduction="none"
+        )
         if focal or settings.loss == "focal_change":
             change_loss = self._focus(change_loss) * torch.where(change == 1, settings.alpha, 1 - settings.alpha)
         chord_logits = self._favour_rare(logits.chord.float(), chord.clamp(min=0))
@@ -84,6 +88,7 @@ class HarmonyLoss:
             key_loss = lesson.blend(key_loss, _soft_cross_entropy(logits.key[:, rows], taught.key))
         return (
             settings.change_weight * _mean_known(change_loss, change)
+            + settings.early_change_weight * _mean_known(early_loss, change)
             + settings.chord_weight * _mean_known(chord_loss, chord)
             + settings.key_weight * _mean_known(key_loss, key)
             + settings.modulation_weight * _modulation_loss(logits.modulation.float(), key)
