@@ -9,7 +9,7 @@ import numpy as np
 
 from harmonize.batch.inputs import scan_folder
 from harmonize.errors import HarmonizeError, describe
-from harmonize.evaluation.harmony_metrics import SPAN
+from harmonize.evaluation.harmony_metrics import SPAN, tone_bits
 from harmonize.harmony.vocabulary import UNKNOWN
 from harmonize.theory.key import Key
 from harmonize.theory.kinds import QUALITIES
@@ -33,8 +33,18 @@ def find_sets(folder: Path) -> dict[str, list[Path]]:
 
 
 def span(
-    start: float, end: float, key: str, tonicized: str, root: str, quality: str, bass: str, confidence: float = 0.0
+    start: float,
+    end: float,
+    key: str,
+    tonicized: str,
+    root: str,
+    quality: str,
+    bass: str,
+    confidence: float = 0.0,
+    tones: int = UNKNOWN,
+    tonic: str = "",
 ) -> tuple[float, ...]:
+    """`tones` has a bit for each semitone above the root. `tonic` serves where the key's mode is not known."""
     if quality not in LABEL_QUALITIES:
         raise ValueError(f"{quality!r} is not one of the qualities {' '.join(LABEL_QUALITIES)}")
     if not 0 <= start <= end < math.inf:
@@ -52,6 +62,8 @@ def span(
         quality_index,
         root_class if bass_class == UNKNOWN else bass_class,
         confidence,
+        tones,
+        Key.parse(key or tonic).pitch_class if key or tonic else UNKNOWN,
     )
 
 
@@ -75,6 +87,9 @@ def read_labels(midi: Path) -> np.ndarray:
                 if len(cells) <= max(map(names.index, COLUMNS)) or "".join(cells[len(names) :]).strip():
                     raise ValueError(f"{len(cells)} cells do not fit the {len(names)} columns")
                 start, end, key, tonicized, root, quality, bass = (cells[names.index(name)].strip() for name in COLUMNS)
+                tones, tonic = (
+                    dict(zip(names, cells, strict=False)).get(name, "").strip() for name in ("tones", "tonic")
+                )
                 rows.append(
                     span(
                         float(start.replace(",", ".")),
@@ -84,6 +99,8 @@ def read_labels(midi: Path) -> np.ndarray:
                         root,
                         quality.lower(),
                         bass,
+                        tones=tone_bits(map(int, tones.split())) if tones else UNKNOWN,
+                        tonic=tonic,
                     )
                 )
     except (ValueError, csv.Error) as error:

@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from harmonize.evaluation.authorship import auc
-from harmonize.evaluation.harmony_metrics import SPAN, Comparison
+from harmonize.evaluation.harmony_metrics import SPAN, Comparison, Pair
 from harmonize.evaluation.labelled_folder import read_labels, span
 
 CORPORA = os.environ.get("HARMONIZE_TEST_DATA")
@@ -16,7 +16,7 @@ CORPORA = os.environ.get("HARMONIZE_TEST_DATA")
 def test_accuracy_is_the_share_of_labelled_time():
     truth = [span(0, 4, "C", "C", "C", "maj", "C"), span(6, 10, "C", "G", "D", "7", "F#")]
     guess = [span(1, 7, "C", "C", "B#", "maj", "C", 0.9), span(7, 12, "G", "G", "D", "7", "Gb", 0.9)]
-    figures = Comparison([(np.array(truth, SPAN), np.array(guess, SPAN))]).figures()
+    figures = Comparison([Pair(np.array(truth, SPAN), np.array(guess, SPAN))]).figures()
     assert [figures[name] for name in ("key", "chord", "roman", "applied", "change_ratio")] == [50, 75, 37.5, 0, 2]
     assert figures["calibration_error"] == pytest.approx(0.9 - 6 / 7, abs=1e-4)
 

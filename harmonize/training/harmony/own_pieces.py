@@ -21,7 +21,7 @@ def load_pieces(folder: Path) -> list[Piece]:
             tick = song.timeline.seconds.inverse
             labels = make_labels(
                 (int(tick(start)), int(tick(end)), key, tonicized, _chord(root, quality, bass))
-                for start, end, key, tonicized, root, quality, bass, _ in read_labels(path).tolist()
+                for start, end, key, tonicized, root, quality, bass, *_ in read_labels(path).tolist()
             )
             if len(song.notes) and (labels["chord"] != UNKNOWN).any():
                 pieces.append(Piece(path.name, style, split, song, labels))

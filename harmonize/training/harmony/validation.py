@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from harmonize.evaluation.harmony_metrics import Comparison, spans_of, spans_of_chords
+from harmonize.evaluation.harmony_metrics import SPAN, Comparison, Pair, spans_of_chords
 from harmonize.findings import Findings
 from harmonize.harmony.confidence import crowding, log_odds
 from harmonize.harmony.decoding import HarmonyScores
@@ -16,8 +16,10 @@ from harmonize.harmony.inference import score_harmony
 from harmonize.harmony.model import HarmonyTransformer
 from harmonize.harmony.settings import Decoding
 from harmonize.harmony.task import HarmonyTask
-from harmonize.harmony.vocabulary import UNKNOWN
+from harmonize.harmony.vocabulary import CHORDS, UNKNOWN
 from harmonize.music.pulse import file_pulse
+from harmonize.music.timeline import Ramp
+from harmonize.theory.kinds import QUALITIES
 from harmonize.training.harmony.arranging import top_line
 from harmonize.training.harmony.pieces import Piece
 
@@ -41,7 +43,7 @@ class Validation:
         return score_harmony(self.model, [frames.inputs for frames in self.frames], batch_size=8)
 
     def _compare(self, scores: list[HarmonyScores], decoding: Decoding) -> dict[str, Comparison]:
-        pairs: dict[str, list[tuple[np.ndarray, np.ndarray]]] = {}
+        pairs: dict[str, list[Pair]] = {}
         for piece, frames, piece_scores in zip(self.pieces, self.frames, scores, strict=True):
             song, seconds = piece.song, piece.song.timeline.seconds
             found = HarmonyTask(self.model.settings, decoding).finish(
@@ -49,9 +51,7 @@ class Validation:
             )
             predicted = spans_of_chords(found.chords, seconds)
             labels = piece.labels[piece.labels["chord"] != UNKNOWN]
-            pairs.setdefault(piece.style, []).append(
-                (spans_of(labels, seconds(labels["start"]), seconds(labels["end"])), predicted)
-            )
+            pairs.setdefault(piece.style, []).append(Pair(_spans_of(labels, seconds), predicted))
         return {style: Comparison(found) for style, found in pairs.items()}
 
     def headline(self) -> dict[str, float]:
@@ -94,6 +94,15 @@ class Validation:
         curve = LogisticRegression().fit(np.concatenate(cues), np.concatenate(right), np.concatenate(weight))
         slope, crowding_slope, offset = np.append(curve.coef_, curve.intercept_).round(4).tolist()
         return replace(decoding, confidence_slope=slope, crowding_slope=crowding_slope, confidence_offset=offset)
+
+
+def _spans_of(labels: np.ndarray, seconds: Ramp) -> np.ndarray:
+    spans = np.full(len(labels), UNKNOWN, SPAN)
+    spans["start"], spans["end"] = seconds(labels["start"]), seconds(labels["end"])
+    spans["key"], spans["tonicized"] = labels["key"], labels["tonicized"]
+    chords = [CHORDS[index] for index in labels["chord"].tolist()]
+    spans[["root", "quality", "bass"]] = [(chord.root, QUALITIES.index(chord.quality), chord.bass) for chord in chords]
+    return spans
 
 
 def _merit(comparisons: dict[str, Comparison]) -> float:
