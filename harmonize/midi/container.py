@@ -8,6 +8,7 @@ from functools import cached_property
 from harmonize import limits
 from harmonize.errors import HarmonizeError, Problem
 from harmonize.midi.events import TRACK_NAME, Events, EventScanner, Stop
+from harmonize.midi.other_formats import name_other_format
 
 LABEL_TRACK_NAME = b"harmonize"
 _APPLE_DOUBLE = b"\x00\x05\x16\x07"
@@ -98,6 +99,8 @@ def _unwrap(data: bytes) -> bytes:
                     content if content.rstrip(b"\0").endswith(b"\xff\x2f") and b"MTrk" not in rest else content + rest
                 )
             position += 8 + size + size % 2
+    if other := name_other_format(data):
+        raise HarmonizeError("not_midi", other)
     start = data.find(b"MThd\0\0\0", 0, _LONGEST_PREFIX)
     if start >= 0 and not data.startswith(b"PK\x03\x04") and data[257:262] != b"ustar":
         return data[start:]

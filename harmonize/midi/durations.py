@@ -1,40 +1,19 @@
-"""When each note stops: its note-off, an all-notes-off, a guess if it hangs, and the sustain pedal."""
-
-from dataclasses import dataclass
+"""When each note stops: its note-off, an all-notes-off, a guess if it hangs, the pedals, and a muted channel."""
 
 import numpy as np
 
-from harmonize.midi.channels import place
+from harmonize.midi.channels import RESET_CONTROLLERS
 from harmonize.midi.events import CONTROL, Events
+from harmonize.midi.lanes import NEVER, Moments, place
 
 HANGING = -1
-_SUSTAIN, _ALL_SOUND_OFF, _RESET_CONTROLLERS, _ALL_NOTES_OFF = 64, 120, 121, 123
-_NEVER = 2**41
+_SUSTAIN, _SOSTENUTO, _ALL_SOUND_OFF, _ALL_NOTES_OFF = 64, 66, 120, 123
 # In quarter notes.
 _LONGEST_HANGING = 8
 _LONGEST_SUSTAIN = 8
 _STUCK_PEDAL = 32
 _LATE_PEDAL = 0.5
-
-
-@dataclass(frozen=True)
-class Moments:
-    """Times on each lane, for finding the one before or after a note."""
-
-    places: np.ndarray
-
-    @classmethod
-    def of(cls, lane: np.ndarray, tick: np.ndarray) -> "Moments":
-        return cls(np.concatenate([[-1], np.sort(place(lane, tick)), [2**62]]))
-
-    def after(self, lane: np.ndarray, tick: np.ndarray) -> np.ndarray:
-        found = self.places[np.searchsorted(self.places, place(lane, tick), side="right")]
-        return np.where(found >> 42 == lane, found & 2**42 - 1, _NEVER)
-
-    def before(self, lane: np.ndarray, tick: np.ndarray) -> np.ndarray:
-        """At or before; -1 where there is none."""
-        found = self.places[np.searchsorted(self.places, place(lane, tick), side="right") - 1]
-        return np.where(found >> 42 == lane, found & 2**42 - 1, -1)
+_LONGEST_SWELL = 2
 
 
 def pair_notes(key: np.ndarray, tick: np.ndarray, is_on: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -96,11 +75,28 @@ def stop_notes(
     return np.where(hangs, guess, end), int(hangs.sum())
 
 
+def sostenuto(
+    events: Events, event_lane: np.ndarray, lane: np.ndarray, start: np.ndarray, end: np.ndarray, last_tick: int
+) -> np.ndarray:
+    """Ends with the sostenuto pedal, which holds the keys that are down when it is pressed, and no others."""
+    is_control = events.kind == CONTROL
+    is_pedal = is_control & (events.first == _SOSTENUTO)
+    if not (events.second[is_pedal] >= 64).any():
+        return end
+    moves = np.flatnonzero(is_pedal | (is_control & (events.first == RESET_CONTROLLERS)))
+    moves = moves[np.argsort(place(event_lane[moves], events.tick[moves]), kind="stable")]
+    pedal_lane, tick, down = event_lane[moves], events.tick[moves], is_pedal[moves] & (events.second[moves] >= 64)
+    presses = down & ~(np.roll(down, 1) & (np.diff(pedal_lane, prepend=-1) == 0))
+    pressed = Moments.of(pedal_lane[presses], tick[presses]).before(lane, np.maximum(end - 1, 0))
+    lifted = Moments.of(pedal_lane[~down], tick[~down]).after(lane, np.maximum(pressed, 0))
+    return np.where(pressed >= start, np.maximum(end, np.minimum(lifted, last_tick)), end)
+
+
 def sustain(
     events: Events, event_lane: np.ndarray, lane: np.ndarray, start: np.ndarray, end: np.ndarray, quarter: int
 ) -> tuple[np.ndarray, bool]:
     """When each note stops sounding under the pedal, and whether the pedal was stuck."""
-    moves = np.flatnonzero((events.kind == CONTROL) & np.isin(events.first, (_SUSTAIN, _RESET_CONTROLLERS)))
+    moves = np.flatnonzero((events.kind == CONTROL) & np.isin(events.first, (_SUSTAIN, RESET_CONTROLLERS)))
     presses = (events.first[moves] == _SUSTAIN) & (events.second[moves] >= 64)
     if not presses.any():
         return end, False
@@ -120,7 +116,28 @@ def sustain(
     is_late = (new_chord >= end) & (lifted - new_chord <= _LATE_PEDAL * quarter)
     stuck = held & (lifted - pressed > _STUCK_PEDAL * quarter)
     next_onset = onsets.after(lane, np.maximum(start, end - quarter // 8))
-    release = np.where(stuck, np.where(next_onset == _NEVER, end, next_onset), np.where(is_late, new_chord, lifted))
+    release = np.where(stuck, np.where(next_onset == NEVER, end, next_onset), np.where(is_late, new_chord, lifted))
     # A pedal that is simply not lifted after the last chord is not worth a warning.
     worth_telling = (stuck & (start - pressed > _LONGEST_SUSTAIN * quarter)).any()
     return np.where(held, np.clip(release, end, end + _LONGEST_SUSTAIN * quarter), end), bool(worth_telling)
+
+
+def trim_to_heard(notes: np.ndarray, by: str, mutes: np.ndarray, quarter: int) -> np.ndarray:
+    """The notes without what falls where their lane, in the field `by`, is muted."""
+    lane, start, release = notes[by], notes["start"], notes["release"]
+    muted = mutes[:, 2] == 1
+    falls = muted & ~(np.roll(muted, 1) & (np.diff(mutes[:, 0], prepend=-1) == 0))
+    rises = ~muted & np.roll(muted, 1) & (np.diff(mutes[:, 0], prepend=-1) == 0)
+    fell, rose = (Moments.of(mutes[edges, 0], mutes[edges, 1]) for edges in (falls, rises))
+    first_heard = np.where(fell.before(lane, start) > rose.before(lane, start), rose.after(lane, start), start)
+    last = np.maximum(release - 1, start)
+    last_fall = fell.before(lane, last)
+    last_heard = np.where(last_fall > rose.before(lane, last), last_fall, release)
+    # The tail of a silent note may reach just past the moment that the level returns.
+    keep = (first_heard == start) | (last_heard - first_heard > np.minimum(quarter // 8, (release - start) // 2))
+    heard = notes.compress(keep)
+    # A swell from nothing begins where its note does.
+    heard["start"] = np.where(first_heard - start > _LONGEST_SWELL * quarter, first_heard, start)[keep]
+    heard["release"] = last_heard[keep]
+    heard["end"] = np.clip(heard["end"], heard["start"] + (first_heard > start)[keep], heard["release"])
+    return heard

@@ -15,7 +15,7 @@ import numpy as np
 from harmonize import limits
 from harmonize.errors import HarmonizeError
 
-NOTE_OFF, NOTE_ON, CONTROL, PROGRAM = 0x80, 0x90, 0xB0, 0xC0
+NOTE_OFF, NOTE_ON, CONTROL, PROGRAM, BEND = 0x80, 0x90, 0xB0, 0xC0, 0xE0
 SYSEX, ESCAPE, META = 0xF0, 0xF7, 0xFF
 TRACK_NAME, DEVICE_NAME, PORT, END_OF_TRACK, TEMPO, METER, KEY_SIGNATURE = 0x03, 0x09, 0x21, 0x2F, 0x51, 0x58, 0x59
 

@@ -4,14 +4,26 @@ import numpy as np
 
 from harmonize import limits
 from harmonize.errors import HarmonizeError, Problem
-from harmonize.midi.channels import DRUM_CHANNEL, ChannelSettings, is_drum_name, track_ports
+from harmonize.midi.bends import follow_bends
+from harmonize.midi.channels import (
+    DRUM_CHANNEL,
+    ChannelSettings,
+    Voice,
+    megavoice_noises,
+    megavoice_programs,
+    track_ports,
+)
 from harmonize.midi.conductor import read_key_signatures, read_timeline
 from harmonize.midi.container import MidiFile, read_midi
-from harmonize.midi.durations import HANGING, pair_notes, stop_notes, sustain
-from harmonize.midi.events import NOTE_OFF, NOTE_ON
+from harmonize.midi.drums import doubles_the_drums, is_drum_name
+from harmonize.midi.durations import HANGING, pair_notes, sostenuto, stop_notes, sustain, trim_to_heard
+from harmonize.midi.events import NOTE_OFF, NOTE_ON, Events
 from harmonize.midi.tracks import TrackChoice, label_tracks
 from harmonize.music.song import LOWEST_PIANO_KEY, NOTE, Song, make_notes
 from harmonize.music.timeline import Timeline
+
+# A note on its way to a Song. `master` is the lane whose pedals hold it.
+_PLAYED = np.dtype([*NOTE.descr, ("lane", "i4"), ("master", "i4")])
 
 
 def load_song(data: bytes) -> Song:
@@ -19,7 +31,7 @@ def load_song(data: bytes) -> Song:
 
 
 def read_song(midi: MidiFile, choice: TrackChoice | None = None) -> Song:
-    events, warnings = midi.events, list(midi.warnings)
+    events, warnings, choice = midi.events, list(midi.warnings), choice or TrackChoice()
     timeline = read_timeline(midi.division, events.messages, warnings)
     signatures = read_key_signatures(events.messages, warnings)
     ports = track_ports(events)
@@ -38,7 +50,7 @@ def read_song(midi: MidiFile, choice: TrackChoice | None = None) -> Song:
         raise HarmonizeError(
             "several_sequences", f"a type 2 file with {count} separate sequences; save each as a file of its own"
         )
-    rows = np.flatnonzero(is_note & np.isin(part, _wanted_parts(midi, parts, choice or TrackChoice(), warnings)))
+    rows = np.flatnonzero(is_note & np.isin(part, _wanted_parts(midi, parts, choice, warnings)))
     if not is_on[rows].any():
         return Song(np.empty(0, NOTE), timeline, signatures, warnings)
 
@@ -46,27 +58,73 @@ def read_song(midi: MidiFile, choice: TrackChoice | None = None) -> Song:
     _check_length(timeline, events.tick.max(initial=0, where=is_note & is_on & (events.channel != DRUM_CHANNEL)))
     ons, end = pair_notes(lane[rows] * 128 + events.first[rows], events.tick[rows], is_on[rows])
     ons = rows[ons]
-    pitched = ~settings.is_drum(lane[ons], events.tick[ons])
-    pitch = events.first[ons] + settings.semitones(lane[ons], events.tick[ons])
-    pitched &= (pitch >= 0) & (pitch <= 127)
-    switches = pitched & _is_keyswitch(events.first[ons], events.second[ons], pitched)
+    notes = np.empty(len(ons), _PLAYED)
+    notes["lane"], notes["start"], notes["end"], notes["part"] = lane[ons], events.tick[ons], end, part[ons]
+    notes["pitch"], notes["velocity"] = events.first[ons], events.second[ons]
+    notes = _pitched(notes, settings, choice.named_channels(midi), timeline.ticks_per_beat, warnings)
+    _hold(notes, events, lane, timeline.ticks_per_beat, np.delete(events.track_end_ticks, ours).max(), warnings)
+    notes = _audible(notes, settings, timeline.ticks_per_beat, warnings)
+    _check_length(timeline, notes["release"].max(initial=0))
+    notes = follow_bends(notes, settings.bends(), timeline.seconds)
+    columns = (notes[name] for name in ("start", "end", "pitch", "part", "program", "release", "velocity"))
+    return Song(make_notes(*columns), timeline, signatures, warnings)
+
+
+def _pitched(
+    notes: np.ndarray, settings: ChannelSettings, named_channels: list[int], quarter: int, warnings: list[Problem]
+) -> np.ndarray:
+    """The notes that have a pitch, at that pitch and with their instrument."""
+    lane, start, key = (notes[name].copy() for name in ("lane", "start", "pitch"))
+    channel, voice, master = lane % 16, settings.voice(lane, start), settings.master(lane, start)
+    program = settings.program(master, start)
+    unpitched = (voice == Voice.DRUMS) | (voice == Voice.EFFECTS)
+    doubled = doubles_the_drums(channel, key, start, program, unpitched, quarter)
+    if named_channels:
+        unpitched, doubled = (flags & ~np.isin(channel, named_channels) for flags in (unpitched, doubled))
+    if doubled.any():
+        warnings.append(Problem("doubled_drums", "channel 16 repeats the drum part, and was taken for drums"))
+    if (is_mega := voice == Voice.MEGAVOICE).any():
+        unpitched |= is_mega & megavoice_noises(key, program)
+        program = np.where(is_mega, megavoice_programs(program), program)
+    pitch = key + settings.semitones(lane, start)
+    pitched = ~unpitched & ~doubled & (pitch >= 0) & (pitch <= 127)
+    switches = pitched & _is_keyswitch(key, notes["velocity"], pitched)
     if switches.any():
         warnings.append(Problem("keyswitches", f"{switches.sum()} keyswitch notes were left out"))
-    ons, end, pitch = (column[pitched & ~switches] for column in (ons, end, pitch))
+    notes["pitch"], notes["program"], notes["master"] = pitch, program, master
+    notes["part"] += master - lane  # An MPE zone is one instrument.
+    return notes.compress(pitched & ~switches)
 
-    start, quarter = events.tick[ons], timeline.ticks_per_beat
+
+def _hold(
+    notes: np.ndarray, events: Events, event_lane: np.ndarray, quarter: int, last_tick: int, warnings: list[Problem]
+) -> None:
+    """Sets each note's `end` and `release`."""
+    lane, master, start, end = (notes[name].copy() for name in ("lane", "master", "start", "end"))
     if np.count_nonzero(end == start) > 0.9 * len(start):  # Some programs write every note as a bare trigger.
         end[end == start] = HANGING
-    last_tick = np.delete(events.track_end_ticks, ours).max()
-    end, hanging = stop_notes(events, lane, lane[ons], start, end, quarter, last_tick)
+    end, hanging = stop_notes(events, event_lane, lane, start, end, quarter, last_tick)
     if hanging:
         warnings.append(Problem("hanging_notes", f"{hanging} notes had no note-off"))
-    release, stuck = sustain(events, lane, lane[ons], start, end, quarter)
+    notes["end"] = end = sostenuto(events, event_lane, master, start, end, last_tick)
+    notes["release"], stuck = sustain(events, event_lane, master, start, end, quarter)
     if stuck:
         warnings.append(Problem("stuck_pedal", "the sustain pedal stayed down; notes were held only until the next"))
-    _check_length(timeline, release.max(initial=0))
-    notes = make_notes(start, end, pitch, part[ons], settings.program(lane[ons], start), release, events.second[ons])
-    return Song(notes, timeline, signatures, warnings)
+
+
+def _audible(notes: np.ndarray, settings: ChannelSettings, quarter: int, warnings: list[Problem]) -> np.ndarray:
+    mutes = settings.mutes()
+    if not len(mutes) or not len(notes):
+        return notes
+    heard = trim_to_heard(notes, "lane", mutes, quarter)
+    if (heard["master"] != heard["lane"]).any():
+        heard = trim_to_heard(heard, "master", mutes, quarter)
+    if not len(heard):
+        warnings.append(Problem("all_muted", "every note is at volume or expression 0; they were read all the same"))
+        return notes
+    if silent := len(notes) - len(heard):
+        warnings.append(Problem("muted_notes", f"{silent} notes at volume or expression 0 were left out"))
+    return heard
 
 
 def _check_length(timeline: Timeline, last_tick: int) -> None:

@@ -10,6 +10,7 @@ from harmonize.midi.container import LABEL_TRACK_NAME, MidiFile
 LABEL_TRACK_MARK = b"\x7dharmonize"
 _SEQUENCER_SPECIFIC = 0x7F
 _LYRIC, _MARKER = 0x05, 0x06
+_NUMBER = re.compile(r"(ch)?([0-9]{1,5})")
 
 
 def label_tracks(midi: MidiFile) -> list[int]:
@@ -28,24 +29,46 @@ def _name(midi: MidiFile, track: int) -> str:
 
 @dataclass(frozen=True)
 class TrackChoice:
-    """Track numbers from 1, track names, or `chN` for a channel."""
+    """Track numbers from 1, track names, or `chN` for a channel. Commas separate them, except within a track's name."""
 
     only: tuple[str, ...] = ()
     skip: tuple[str, ...] = ()
 
     def select(self, midi: MidiFile, parts: list[int]) -> list[int]:
         """The chosen among `parts`, each of which is 16 * track + channel."""
-        only = {part for term in self.only for part in _matches(term, midi, parts)}
-        skip = {part for term in self.skip for part in _matches(term, midi, parts)}
+        only = {part for term in _terms(self.only, midi) for part in _matches(term, midi, parts)}
+        skip = {part for term in _terms(self.skip, midi) for part in _matches(term, midi, parts)}
         return [part for part in parts if (not self.only or part in only) and part not in skip]
+
+    def named_channels(self, midi: MidiFile) -> list[int]:
+        """Channels asked for as such, from 0. Whoever asks for one means its notes, so it is never taken for drums."""
+        numbers = (_NUMBER.fullmatch(term.strip().casefold()) for term in _terms(self.only, midi))
+        return [int(number[2]) - 1 for number in numbers if number and number[1]]
+
+
+def _comparable(name: str) -> tuple[str, ...]:
+    return tuple(piece.strip().casefold() for piece in name.split(",") if piece.strip())
+
+
+def _terms(lists: tuple[str, ...], midi: MidiFile) -> list[str]:
+    """The lists cut at their commas, with the longest runs that spell a track's name left whole."""
+    pieces = [piece.strip() for text in lists for piece in text.split(",") if piece.strip()]
+    names = {_comparable(_name(midi, track)) for track in midi.track_names} if pieces else set()
+    terms = []
+    while pieces:
+        runs = (size for size in range(len(pieces), 1, -1) if _comparable(",".join(pieces[:size])) in names)
+        size = next(runs, 1)
+        terms.append(", ".join(pieces[:size]))
+        del pieces[:size]
+    return terms
 
 
 def _matches(term: str, midi: MidiFile, parts: list[int]) -> list[int]:
     wanted = term.strip().casefold()
-    if number := re.fullmatch(r"(ch)?([0-9]{1,5})", wanted):
+    if number := _NUMBER.fullmatch(wanted):
         found = [part for part in parts if (part % 16 if number[1] else part // 16) + 1 == int(number[2])]
     else:
-        found = [part for part in parts if _name(midi, part // 16).casefold() == wanted]
+        found = [part for part in parts if _comparable(_name(midi, part // 16)) == _comparable(term)]
     if not found:
         listed = ", ".join(f"{p // 16 + 1} {_name(midi, p // 16)[:40]!r} (ch{p % 16 + 1})" for p in parts[:64])
         raise HarmonizeError(
