@@ -64,7 +64,7 @@ class Job:
         subject = Subject(
             replace(work.analysis, outputs=tuple(order.paths.values())), work.findings, work.song, work.midi, self.style
         )
-        outcome = self._outcome(subject.analysis)
+        outcome = self._outcome(subject.analysis, len(work.song.notes))
         try:
             for name in self.formats:
                 module = importlib.import_module(f"harmonize.reports.{FORMATS[name].module}")
@@ -73,8 +73,8 @@ class Job:
             return self.failure(order.source, as_problem(error))
         return replace(outcome, subject=subject) if self.keeps_subject else outcome
 
-    def _outcome(self, analysis: Analysis) -> Outcome:
+    def _outcome(self, analysis: Analysis, notes: int | None = None) -> Outcome:
         report = json_line(analysis)
         return Outcome(
-            summarise(analysis), report, packed_report=zlib.compress(report, 1) if self.keeps_ledger else b""
+            summarise(analysis, notes), report, packed_report=zlib.compress(report, 1) if self.keeps_ledger else b""
         )

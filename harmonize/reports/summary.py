@@ -21,15 +21,28 @@ class Summary(NamedTuple):
     duration_seconds: float | None
     warnings: str
     sha256: str | None
+    mode: str | None = None
+    key_confidence: float | None = None
+    chord_confidence: float | None = None  # the mean
+    notes: int | None = None
+    timing: str | None = None
+    fingerprint: str | None = None
+    harmony_model: str | None = None
+    beats_model: str | None = None
+    authorship_model: str | None = None
+    # These three are the output folder's to fill in, and are relative to it.
+    report: str | None = None
+    name: str | None = None  # of the outputs, without their suffixes
+    path: str | None = None  # of the input
 
 
-def summarise(analysis: Analysis) -> Summary:
-    authorship, error = analysis.authorship, analysis.error
+def summarise(analysis: Analysis, notes: int | None = None) -> Summary:
+    authorship, error, chords = analysis.authorship, analysis.error, analysis.chords
     return Summary(
         file=analysis.file or "",
         status=analysis.status,
         key=analysis.key,
-        chords=None if analysis.chords is None else len(analysis.chords),
+        chords=None if chords is None else len(chords),
         p_human=authorship.p_human if authorship else None,
         verdict=authorship.verdict if authorship else None,
         error=error.message if error else None,
@@ -38,6 +51,15 @@ def summarise(analysis: Analysis) -> Summary:
         duration_seconds=analysis.duration_seconds,
         warnings=" ".join(dict.fromkeys(warning.code for warning in analysis.warnings)),
         sha256=analysis.sha256,
+        mode=analysis.mode,
+        key_confidence=analysis.key_confidence,
+        chord_confidence=round(sum([chord.confidence for chord in chords]) / len(chords), 4) if chords else None,
+        notes=notes,
+        timing=analysis.timing,
+        fingerprint=analysis.fingerprint,
+        harmony_model=analysis.versions.get("harmony"),
+        beats_model=analysis.versions.get("beats"),
+        authorship_model=analysis.versions.get("authorship"),
     )
 
 
