@@ -18,5 +18,8 @@ def read_harte(label: str) -> Chord | None:
         tones = encode(label.partition("/")[0], reduce_extended_chords=True)[1]
     except InvalidChordException:
         return None
-    found = classify(np.flatnonzero(tones).tolist()) if root >= 0 else None
+    semitones = set(np.flatnonzero(tones).tolist())
+    if ":13" in label or ":maj13" in label:  # The shorthand stacks an eleventh that nobody plays over a major third.
+        semitones.discard(5)
+    found = classify(semitones) if root >= 0 else None
     return found and Chord(int(root), found[0], int(root + bass) % 12, found[1])
