@@ -42,7 +42,7 @@ def _minor_shares(labels: list[Label], tonic: int) -> np.ndarray:
     share = lengths[thirds == 3].sum() / lengths[thirds > 0].sum()
     if max(share, 1 - share) >= _ONE_MODE:
         return np.full(len(labels), share)
-    following = np.cumsum(thirds > 0) - (thirds > 0)
+    following: np.ndarray = np.cumsum(thirds > 0) - (thirds > 0)
     nearby = following[:, None] + np.arange(-_NEARBY_TONIC_CHORDS, _NEARBY_TONIC_CHORDS + 1)
     found = np.flatnonzero(thirds).take(nearby, mode="clip")
     return (lengths[found] * (thirds[found] == 3)).sum(1) / lengths[found].sum(1)
