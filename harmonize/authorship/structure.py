@@ -7,7 +7,12 @@ A bar here is sixteen steps, whatever the meter.
 import numpy as np
 
 BLOCK = 128
+# `_repeated_grams` packs a run's hash and its onset's number into the 31 bits of one int32, which sorts faster than
+# an int64. A bar has up to 16 onsets, so 11 bits number those of 128 bars and no more. The other 20 bits make a
+# false repeat rare: about one for every thousand onsets of the longest opening.
+_ROW_BITS, _HASH_BITS = 11, 20
 _MOST_BARS, _MOST_NOTES = 96, 5000
+assert 16 * _MOST_BARS <= 1 << _ROW_BITS
 _GRAM_DOUBLINGS = 4
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _PITCH_CODES = np.cumprod(np.full(128, _MIX)) ^ np.cumprod(np.full(128, _MIX)) >> np.uint64(29)
@@ -88,17 +93,18 @@ def _repeated_grams(onsets: _Onsets) -> tuple[np.ndarray, np.ndarray]:
         [onsets.top, onsets.low, leap, gap, leap * 128 + gap, onsets.classes, np.sign(leap) * 128 + gap]
     ).astype(np.uint64)
     grams = [np.vstack([guises, onsets.code + gap.astype(np.uint64)]) * _MIX]
+    # Two hashes of runs, end to end, make the hash of a run twice as long.
     for doubling in range(_GRAM_DOUBLINGS):
         last = grams[-1]
         grams.append((last ^ last >> np.uint64(31)) * _MIX + np.roll(last, 1 << doubling, 1))
     # The row's number rides in the low bits, so one sort puts each run after its previous occurrence.
     keys = np.sort(
-        (np.vstack(grams[1:]) * _MIX >> np.uint64(44) << np.uint64(11)).astype(np.int32)
+        (np.vstack(grams[1:]) * _MIX >> np.uint64(64 - _HASH_BITS) << np.uint64(_ROW_BITS)).astype(np.int32)
         | np.arange(onsets.count, dtype=np.int32),
         1,
     )
-    again = (keys[:, 1:] ^ keys[:, :-1]) < 2048
-    rows = keys & 2047
+    again = (keys[:, 1:] ^ keys[:, :-1]) >> _ROW_BITS == 0
+    rows = keys & (1 << _ROW_BITS) - 1
     distance, block = np.diff(onsets.step.astype(np.int16).take(rows), axis=1), onsets.block.astype(np.int8).take(rows)
     near = again & (block[:, 1:] == block[:, :-1])
     in_bars = (distance % 16 == 0) | (distance % 12 == 0)
