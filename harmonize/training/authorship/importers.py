@@ -4,11 +4,11 @@ import io
 import json
 import os
 import re
+import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 import symusic
@@ -17,7 +17,6 @@ from harmonize.errors import HarmonizeError
 from harmonize.midi.reading import load_song
 from harmonize.music.song import Song, make_notes
 from harmonize.music.timeline import Timeline
-from harmonize.theory.pitch import parse_note, pitch_class
 
 _RESOLUTION = 480
 _FIELD = re.compile(r"\[?([XTLMK]):([^\]\n]*)\]?\s*")
@@ -65,33 +64,25 @@ def _read_abc(tune: str) -> Iterator[Song]:
 
 def _read_musicxml(path: Path) -> Iterator[Song]:
     """The notes as written, with repeats not played out."""
+    import partitura  # It takes seconds, and only a first run needs it.
+
     content = path.read_bytes()
     if path.suffix == ".mxl":
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        # partitura would look the score up in the archive's index, which in many of OpenEWLD's is not valid XML.
+        with zipfile.ZipFile(path) as archive:
             content = archive.read(
                 next(name for name in archive.namelist() if name.endswith("xml") and "META-INF" not in name)
             )
     try:
-        rows = [row for part in ElementTree.fromstring(content).iter("part") for row in _part_notes(part)]
-    except (ElementTree.ParseError, ValueError):
+        with warnings.catch_warnings(action="ignore"):
+            notes = partitura.load_musicxml(io.BytesIO(content)).note_array()
+    except Exception:  # partitura has no error of its own for a score that breaks the format.
         return
-    if rows:
-        start, end, pitch = np.rint(rows).astype(np.int64).T
-        yield Song(make_notes(start, end, pitch), Timeline(_RESOLUTION))
-
-
-def _part_notes(part: ElementTree.Element) -> Iterator[tuple[float, float, float]]:
-    now, start, scale = 0.0, 0.0, float(_RESOLUTION)
-    for element in part.iter():
-        if element.tag == "divisions":
-            scale = _RESOLUTION / float(element.text or 1)
-        elif element.tag in ("note", "forward", "backup"):
-            length = scale * float(element.findtext("duration") or 0)
-            if element.find("chord") is None:
-                start, now = now, max(now + (-length if element.tag == "backup" else length), 0)
-            if (step := element.findtext("pitch/step")) and element.find("tie[@type='stop']") is None:
-                octave, alter = (float(element.findtext(f"pitch/{name}") or 0) for name in ("octave", "alter"))
-                yield start, start + length, pitch_class(parse_note(step)) + alter + 12 * (octave + 1)
+    start = np.rint(_RESOLUTION * (notes["onset_quarter"] - notes["onset_quarter"].min(initial=0)))
+    yield Song(
+        make_notes(start, start + np.rint(_RESOLUTION * notes["duration_quarter"]), notes["pitch"]),
+        Timeline(_RESOLUTION),
+    )
 
 
 @contextmanager
