@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from harmonize.errors import HarmonizeError
+from harmonize.errors import HarmonizeError, as_problem
+from harmonize.pipeline.devices import AUTOMATIC
+from harmonize.pipeline.isolation import isolating_faults
 from harmonize.pipeline.networks import Networks
 from harmonize.pipeline.plan import TrackList, make_plan
-from harmonize.pipeline.sources import in_chunks, read_source
-from harmonize.pipeline.stages import run_stages
+from harmonize.pipeline.sources import Source, in_chunks, read_source
+from harmonize.pipeline.stages import failed, run_stages
 from harmonize.results import Analysis
 
 Input = str | os.PathLike[str] | bytes
@@ -43,9 +45,18 @@ class Analyzer:
         if isinstance(sources, str | bytes | os.PathLike):
             raise TypeError("analyze_many takes an iterable of files; use analyze for one")
         chunks = in_chunks(map(read_source, sources), lambda source: len(source.data))
-        return (work.analysis for chunk in chunks for work in run_stages(chunk, self._plan, self._networks.score))
+        return (result for chunk in chunks for result in self._analyze_together(chunk))
+
+    def _analyze_together(self, chunk: list[Source]) -> list[Analysis]:
+        return isolating_faults(
+            lambda sources: (work.analysis for work in run_stages(sources, self._plan, self._networks.score)),
+            chunk,
+            lambda source, error: failed(source, as_problem(error), self._plan),
+        )
 
 
 def analyze(source: Input, **options: Any) -> Analysis:
     """Analyse one file; `options` are those of Analyzer, which is the faster way to do many."""
+    if options.get("device") in AUTOMATIC:  # One file is done before a GPU would have started.
+        options["device"] = "cpu"
     return Analyzer(**options).analyze(source)

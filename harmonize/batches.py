@@ -1,7 +1,9 @@
 """Feeding a network in batches, on whatever device it is on."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
@@ -11,6 +13,19 @@ from harmonize.errors import HarmonizeError
 
 Item = TypeVar("Item")
 Output = TypeVar("Output")
+# Only CUDA's own allocator raises OutOfMemoryError. MPS, cuBLAS and the CPU raise a plain RuntimeError.
+_NO_MEMORY = re.compile("out of memory|Invalid buffer size|ALLOC_FAILED|can't allocate memory|not enough memory")
+# For each network that has run out of memory, the batch size to which it came down.
+_limits: WeakKeyDictionary[nn.Module, int] = WeakKeyDictionary()
+
+
+def is_out_of_memory(error: RuntimeError) -> bool:
+    return isinstance(error, torch.OutOfMemoryError) or bool(_NO_MEMORY.search(str(error)))
+
+
+def wants_few_shapes(device: torch.device) -> bool:
+    """MPS compiles, and keeps, a graph for every shape of tensor that it meets."""
+    return device.type not in ("cpu", "cuda")
 
 
 def in_batches(
@@ -25,7 +40,10 @@ def in_batches(
     on_cuda = device.type == "cuda"
     done = 0
     while done < len(items):
-        batch = items[done : done + batch_size]
+        count = min(len(items) - done, batch_size, _limits.get(model, batch_size))
+        if wants_few_shapes(device):
+            count = 2 ** (count.bit_length() - 1)
+        batch = items[done : done + count]
         inputs = [torch.from_numpy(array) for array in gather(batch)]
         try:
             # From pinned memory the copy returns at once, and overlaps the work still queued on the GPU.
@@ -34,10 +52,12 @@ def in_batches(
             ]
             with torch.autocast("cuda", torch.float16, enabled=on_cuda):
                 output = run(*inputs)
-        except torch.OutOfMemoryError:
-            if len(batch) == 1:
+        except RuntimeError as error:
+            if not is_out_of_memory(error):
+                raise
+            if count == 1:
                 raise HarmonizeError("out_of_memory", f"{device} has too little free memory") from None
-            batch_size = len(batch) // 2
+            _limits[model] = count // 2
             continue
         yield output
-        done += len(batch)
+        done += count

@@ -25,6 +25,10 @@ def log(line: str) -> None:
     _console.print(printable(line))
 
 
+def warn(message: str) -> None:
+    log(f"warning: {message}")
+
+
 @contextmanager
 def progress_bar(title: str, total: int, completed: int = 0, shown: bool = True) -> Iterator[Callable[..., None]]:
     """Gives a function that advances the bar by one, and may show a note beside it."""

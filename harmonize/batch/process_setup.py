@@ -6,9 +6,11 @@ import math
 import os
 import platform
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from harmonize import progress
 from harmonize.pipeline.plan import Plan
 
 if TYPE_CHECKING:
@@ -34,7 +36,9 @@ def keep_freed_memory() -> None:
         libc.mallopt(_M_TRIM_THRESHOLD, 256 * 2**20)
 
 
-def load_networks(plan: Plan, device: str | None, batch_size: int | None) -> "Networks":
+def load_networks(
+    plan: Plan, device: str | None, batch_size: int | None, warn: Callable[[str], None] = progress.warn
+) -> "Networks":
     keep_freed_memory()
     # Importing torch makes a great many objects that never die; the collector need not look at them.
     gc.disable()
@@ -46,4 +50,4 @@ def load_networks(plan: Plan, device: str | None, batch_size: int | None) -> "Ne
         gc.freeze()
         gc.enable()
     torch.set_num_threads(1)
-    return Networks(plan, device, batch_size)
+    return Networks(plan, device, batch_size, warn)

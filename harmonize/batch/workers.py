@@ -11,15 +11,29 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from multiprocessing.connection import Connection, wait
 
 from harmonize.batch.job import Job, Order, Outcome
-from harmonize.errors import Problem
+from harmonize.errors import HarmonizeError, Problem
+from harmonize.pipeline.isolation import isolating_faults
 from harmonize.pipeline.stages import ModelInputs, Scorer, Scores
 
 DIED = Problem("worker_died", "the process analysing this file died, perhaps for lack of memory")
 # How many chunks, for each worker, may be finished while an earlier one is not.
 _LEAD = 4
+# The job, and what makes a worker's own scorer if it is to have one.
+_Setup = tuple[Job, Callable[[], Scorer] | None]
+
+
+def can_fork() -> bool:
+    """Forking shares the torch that is already imported, but only Linux does it safely."""
+    return sys.platform == "linux"
+
+
+def most_workers() -> int:
+    """Windows waits on at most 63 handles at once, and Python needs some of them."""
+    return 60 if sys.platform == "win32" else sys.maxsize
 
 
 @dataclass
@@ -35,25 +49,42 @@ class _Worker:
     assignment: tuple[_Chunk, range] | None = None
 
 
-def _serve(pipe: Connection, inherited: list[Connection], job: Job, make_scorer: Callable[[], Scorer] | None) -> None:
+def _serve(pipe: Connection, inherited: list[Connection], setup: _Setup | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for other in inherited:  # Or no worker would see the end of its pipe when the parent is killed.
         other.close()
 
     def ask_parent(inputs: Sequence[ModelInputs]) -> list[Scores]:
         pipe.send(("score", inputs))
-        return pipe.recv()
+        if isinstance(answer := pipe.recv(), Exception):
+            raise answer
+        return answer
 
-    score = make_scorer() if make_scorer else ask_parent
     with suppress(EOFError, ConnectionError):
-        while True:
-            pipe.send(("done", job.process(pipe.recv(), score)))
+        job, make_scorer = setup or pipe.recv()
+        # Taken before torch is imported, because the parent can serve no other worker until it has been sent.
+        orders = pipe.recv()
+        try:
+            score = _own_scorer(make_scorer) if make_scorer else ask_parent
+            while True:
+                pipe.send(("done", job.process(orders, score)))
+                orders = pipe.recv()
+        except HarmonizeError as error:
+            pipe.send(("failed", error))
+
+
+def _own_scorer(make_scorer: Callable[[], Scorer]) -> Scorer:
+    """No file is to blame for a failure here, and the next worker would fare no better."""
+    try:
+        return make_scorer()
+    except (ImportError, OSError) as error:
+        raise HarmonizeError("no_worker", f"a worker cannot load the models: {error}; try fewer --jobs") from None
 
 
 class Workers:
     """`make_scorer`, if given, is called in each worker; otherwise `score` serves them all."""
 
-    def __init__(self, job: Job, count: int, score: Scorer, make_scorer: Callable[[], Scorer] | None) -> None:
+    def __init__(self, job: Job, count: int, score: Scorer | None, make_scorer: Callable[[], Scorer] | None) -> None:
         self._job, self._count, self._score, self._make_scorer = job, count, score, make_scorer
         self._workers: dict[Connection, _Worker] = {}
         self._waiting: deque[tuple[_Chunk, range]] = deque()
@@ -81,18 +112,22 @@ class Workers:
             for pipe in list(self._workers):
                 self._dismiss(pipe)
 
-    def _start(self) -> Connection:
-        # Forking shares the torch that is already imported; other systems cannot fork safely.
-        context = (
-            multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
-        )
-        ours, theirs = context.Pipe()
-        inherited = [ours, *self._workers] if sys.platform == "linux" else []
-        process = context.Process(target=_serve, args=(theirs, inherited, self._job, self._make_scorer), daemon=True)
-        process.start()
-        theirs.close()
-        self._workers[ours] = _Worker(process)
-        return ours
+    def _start(self, count: int) -> list[Connection]:
+        forks, setup, pipes = can_fork(), (self._job, self._make_scorer), []
+        context = multiprocessing.get_context("fork") if forks else multiprocessing.get_context("spawn")
+        for _ in range(count):
+            ours, theirs = context.Pipe()
+            arguments = (theirs, [ours, *self._workers], setup) if forks else (theirs, [], None)
+            process = context.Process(target=_serve, args=arguments, daemon=True)
+            process.start()
+            theirs.close()
+            self._workers[ours] = _Worker(process)
+            pipes.append(ours)
+        # As an argument, the job's megabytes would make each spawn wait until the one before it had started up.
+        for pipe in () if forks else pipes:
+            with suppress(ConnectionError):
+                pipe.send(setup)
+        return pipes
 
     def _dismiss(self, pipe: Connection) -> _Worker:
         worker = self._workers.pop(pipe)
@@ -103,8 +138,8 @@ class Workers:
 
     def _hand_out(self) -> None:
         idle = [pipe for pipe, worker in self._workers.items() if not worker.assignment]
-        while self._waiting and (idle or len(self._workers) < self._count):
-            pipe = idle.pop() if idle else self._start()
+        idle += self._start(min(len(self._waiting) - len(idle), self._count - len(self._workers)))
+        for pipe in idle[: len(self._waiting)]:
             chunk, rows = self._workers[pipe].assignment = self._waiting.popleft()
             with suppress(ConnectionError):  # Listening finds out that it died.
                 pipe.send([chunk.orders[row] for row in rows])
@@ -118,6 +153,8 @@ class Workers:
             except (EOFError, OSError):
                 self._recover(self._dismiss(pipe))
                 continue
+            if kind == "failed":
+                raise content
             if kind == "score":
                 requests[pipe] = content
             elif worker.assignment:
@@ -125,10 +162,15 @@ class Workers:
                 chunk.outcomes.update(zip(rows, content, strict=True))
                 worker.assignment = None
         if requests:
-            scores = iter(self._score([entry for inputs in requests.values() for entry in inputs]))
-            for pipe, inputs in requests.items():
+            answers = isolating_faults(self._score_together, list(requests.values()), lambda _, error: error)
+            for pipe, answer in zip(requests, answers, strict=True):
                 with suppress(ConnectionError):
-                    pipe.send([next(scores) for _ in inputs])
+                    pipe.send(answer)
+
+    def _score_together(self, requests: Sequence[Sequence[ModelInputs]]) -> list[list[Scores] | Exception]:
+        assert self._score
+        scores = iter(self._score([entry for inputs in requests for entry in inputs]))
+        return [list(islice(scores, len(inputs))) for inputs in requests]
 
     def _recover(self, worker: _Worker) -> None:
         """Its files are tried again one at a time, so that only the one that kills a worker is lost."""

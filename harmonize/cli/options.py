@@ -12,7 +12,10 @@ Weights = Annotated[
     ),
 ]
 Device = Annotated[
-    str | None, typer.Option(metavar="NAME", help="cpu, cuda, cuda:N or mps. Default: CUDA, else MPS, else CPU.")
+    str | None,
+    typer.Option(
+        metavar="NAME", help="cpu, cuda, cuda:N or mps. Default: a GPU that works, if there is enough for it to do."
+    ),
 ]
 Jobs = Annotated[
     int | None,

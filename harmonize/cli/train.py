@@ -36,12 +36,13 @@ def train(
       harmonize train harmony-finetune --data my-labelled-songs
     """
     from harmonize.pipeline.devices import choose_device
+    from harmonize.progress import warn
     from harmonize.training.loop import Run
     from harmonize.training.recipes import load_recipe
     from harmonize.training.runs import execute
 
     loaded = load_recipe(recipe, assignments or [])
-    run = Run(loaded, out or Path("runs", loaded.name), data, choose_device(device), seed, resume)
+    run = Run(loaded, out or Path("runs", loaded.name), data, choose_device(device, warn), seed, resume)
     if max_minutes is not None:
         run.seconds_left = 60 * max_minutes
     execute(run, force)

@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from harmonize.batches import is_out_of_memory
 from harmonize.errors import HarmonizeError
 from harmonize.pipeline.tasks import TASKS
 from harmonize.progress import log
@@ -24,7 +25,18 @@ def execute(run: Run, force: bool) -> None:
     if not run.resume:
         for later_stage in run.state_path(task).parent.glob(run.state_path(f"{task}-*").name):
             later_stage.unlink()
-    checkpoint = train(run)
+    try:
+        checkpoint = train(run)
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+        raise HarmonizeError(
+            "out_of_memory",
+            f"{run.device} has too little free memory; use a smaller --set batch=N, or another --device",
+        ) from None
+    except ImportError as error:
+        # pandas imports its readers late and rewords their absence; the command line knows the original.
+        raise error.__cause__ if isinstance(error.__cause__, ModuleNotFoundError) else error from None
     log(f"Wrote {checkpoint.path} ({checkpoint.id})")
     for kind in TASKS:
         ours, shipped = (folder / checkpoints.file_name(kind) for folder in (run.out, bundled("weights")))

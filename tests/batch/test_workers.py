@@ -7,12 +7,15 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from harmonize.batch import executors, workers
 from harmonize.batch.job import Job
 from harmonize.batch.run import run_batch
 from harmonize.batch.workers import Workers
+from harmonize.errors import HarmonizeError
 from harmonize.pipeline.networks import Networks
 from harmonize.pipeline.plan import make_plan
 from harmonize.reports import Style
@@ -38,10 +41,68 @@ def test_workers_keep_the_order_and_a_death_costs_one_file(one_device_process):
     job = FragileJob(make_plan(), (), Style())
     score = Networks(job.plan, "cpu").score
     expected = run_batch(PATHS, lambda chunks: job.in_this_process(chunks, score), None, False, 16)
-    workers = Workers(job, 2, score, None if one_device_process else lambda: score)
-    outcomes = list(run_batch([*PATHS[:4], "poison.mid", *PATHS[4:]], workers.run, None, False, 3))
+    pool = Workers(job, 2, score, None if one_device_process else lambda: score)
+    outcomes = list(run_batch([*PATHS[:4], "poison.mid", *PATHS[4:]], pool.run, None, False, 3))
     assert outcomes.pop(4).summary.error_code == "worker_died"
     assert list(map(outline, outcomes)) == list(map(outline, expected))
+
+
+def test_spawned_workers_give_the_same_results_and_the_parent_does_without_torch(cli, monkeypatch):
+    expected = cli("analyze", *PATHS[:4], "--json", "-j", "1").reports
+    monkeypatch.setattr(workers, "sys", SimpleNamespace(platform="darwin", maxsize=sys.maxsize))
+    monkeypatch.setattr(executors, "_FILES_PER_SPAWNED_WORKER", 2)
+    monkeypatch.setattr(executors, "Workers", lambda job, _, *scorers: Workers(job, 1, *scorers))
+    monkeypatch.setattr(Networks, "__init__", None)
+    assert cli("analyze", *PATHS[:4], "--json", "-j", "2", "--device", "cpu").reports == expected
+
+
+@pytest.mark.parametrize(
+    ("platform", "files", "count"), [("linux", 8, 2), ("darwin", 8, None), ("linux", 10**6, 96), ("win32", 10**6, 60)]
+)
+def test_how_many_workers_each_system_gets(monkeypatch, platform, files, count):
+    monkeypatch.setattr(workers, "sys", SimpleNamespace(platform=platform, maxsize=sys.maxsize))
+    monkeypatch.setattr(executors, "Workers", lambda _, count, *__: SimpleNamespace(run=count))
+    execute, _ = executors.choose_executor(Job(make_plan(), (), Style()), files, "cpu", 96, None)
+    assert (None if callable(execute) else execute) == count
+
+
+def no_memory(_):
+    raise HarmonizeError("out_of_memory", "too little free memory")
+
+
+def no_torch():
+    raise OSError("The paging file is too small")
+
+
+@pytest.mark.parametrize(
+    ("score", "make_scorer", "cause"),
+    [(no_memory, None, "too little"), (None, lambda: no_memory, "too little"), (None, no_torch, "paging file")],
+)
+def test_a_fault_of_the_machine_ends_the_run_and_blames_no_file(score, make_scorer, cause):
+    pool = Workers(Job(make_plan(), (), Style()), 2, score, make_scorer)
+    with pytest.raises(HarmonizeError, match=cause):
+        next(run_batch(PATHS[:2], pool.run, None, False, 1))
+
+
+HEAD, GPU_NODE = {"CPU": 2.0}, {"CPU": 4.0, "GPU": 2.0}
+
+
+@pytest.mark.parametrize(
+    ("nodes", "free_gpus", "count", "device", "seats"),
+    [
+        ([HEAD, GPU_NODE], 2, 99, None, [(0.5, None)] * 4 + [(0, "cpu")] * 2),
+        ([HEAD, GPU_NODE], 2, 99, "cuda", [(0.5, "cuda")] * 4),
+        ([HEAD, GPU_NODE], 2, 2, None, [(1, None)] * 2),
+        ([HEAD, GPU_NODE], 0, 99, None, [(0, "cpu")] * 6),
+        ([HEAD, GPU_NODE], 2, 3, "cpu", [(0, "cpu")] * 3),
+        ([{}], 0, 99, None, [(0, "cpu")]),
+    ],
+)
+def test_ray_asks_for_a_gpu_only_where_there_is_one(nodes, free_gpus, count, device, seats):
+    plan_seats = pytest.importorskip("harmonize.batch.ray_cluster").plan_seats
+    assert plan_seats(nodes, free_gpus, count, device) == seats
+    with pytest.raises(HarmonizeError, match="no node of the cluster has a GPU"):
+        plan_seats([HEAD], 0, count, "cuda")
 
 
 @pytest.fixture
@@ -78,15 +139,28 @@ def descendants(pid):
     return [found for child in children for found in (child, *descendants(child))]
 
 
-def test_ray_gives_the_local_results_even_when_a_worker_is_killed(cli, spawn, ray_head):
+HOLD_A_CPU = """
+import ray, sys
+ray.init("127.0.0.1:6390")
+ray.get(ray.util.placement_group([{"CPU": 1}]).ready())
+print("held", flush=True)
+sys.stdin.read()
+"""
+
+
+def test_ray_gives_the_local_results_on_a_busy_cluster_even_when_a_worker_is_killed(cli, spawn, ray_head):
     Path("in").mkdir()
-    for number, path in enumerate(PATHS * 12):
+    for number, path in enumerate(PATHS * 7):
         shutil.copy(path, f"in/{number:03}.mid")
     inside = ["nsenter", f"--target={ray_head}", "--user", "--net", "--preserve-credentials"]
-    process = spawn("analyze", "in", "--json", "--ray", "127.0.0.1:6390", prefix=inside)
-    first = process.stdout.readline()
-    actors = [pid for pid in descendants(ray_head) if b"_Actor" in Path(f"/proc/{pid}/cmdline").read_bytes()]
-    os.kill(actors[0], signal.SIGKILL)
-    reports = [json.loads(line) for line in [first, *process.stdout]]
-    assert reports == cli("analyze", "in", "--json", "-j", "1").reports, process.stderr.read()[-900:]
+    with subprocess.Popen(
+        [*inside, sys.executable, "-c", HOLD_A_CPU], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as other:
+        assert b"held\n" in other.stdout
+        process = spawn("analyze", "in", "--json", "--ray", "127.0.0.1:6390", prefix=inside)
+        first = process.stdout.readline()
+        (actor,) = [pid for pid in descendants(ray_head) if b"_Actor" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+        os.kill(actor, signal.SIGKILL)
+        reports = [json.loads(line) for line in [first, *process.stdout]]
+    assert reports == cli("analyze", "in", "--json", "-j", "1").reports
     assert process.wait() == 1
