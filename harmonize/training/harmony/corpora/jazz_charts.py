@@ -2,13 +2,12 @@
 
 import json
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from harmonize.theory.chord import Chord
 from harmonize.theory.key import Key
-from harmonize.theory.symbol_reading import read_symbol
+from harmonize.training.harmony.corpora.dialects import read_in_dialect
 from harmonize.training.harmony.corpora.labelled import Label, Transcription, beats_in
 from harmonize.training.harmony.corpora.tonics import key_of_signature
 from harmonize.training.harmony.pieces import RESOLUTION
@@ -54,16 +53,6 @@ def _labels(bars: list[list[str]], beats: int) -> list[Label]:
     for bar in bars:
         for beat in range(beats):
             symbol = bar[beat * len(bar) // beats]
-            chord = _chord(symbol) if symbol else chord
+            chord = read_in_dialect(symbol, _DIALECT) if symbol else chord
             labels.append(Label(len(labels) * RESOLUTION, (len(labels) + 1) * RESOLUTION, None, chord))
     return labels
-
-
-@cache
-def _chord(symbol: str) -> Chord | None:
-    for pattern, usual in _DIALECT:
-        symbol = re.sub(pattern, usual, symbol)
-    try:
-        return read_symbol(symbol).chord
-    except ValueError:
-        return None

@@ -1,15 +1,12 @@
 """The chord events that karaoke files carry, many of them in Italian notation."""
 
-import re
-from functools import cache
-
 from harmonize.midi.container import MidiFile
 from harmonize.midi.events import Message
 from harmonize.theory.chord import Chord
-from harmonize.theory.symbol_reading import read_symbol
+from harmonize.training.harmony.corpora.dialects import read_in_dialect
 
 _SYSEX = b"\x00\x20\x24\x00\x01"
-# Applied in order. The first two keep the accidental of `C #5` and `C5#` away from the root.
+# The first two keep the accidental of `C #5` and `C5#` away from the root.
 _DIALECT = (
     (r" ([b#]5)", r"(\1)"),
     (r"(?<!\d)(5|9|11|13)([b#])(?!\d)", r"(\2\1)"),
@@ -37,12 +34,5 @@ def chord_messages(midi: MidiFile, stream: str) -> list[Message]:
     return sorted(messages, key=lambda message: message.tick)
 
 
-@cache
 def read_chord(data: bytes) -> Chord | None:
-    text = data.removeprefix(_SYSEX).decode("latin-1")
-    for pattern, usual in _DIALECT:
-        text = re.sub(pattern, usual, text)
-    try:
-        return read_symbol(text).chord
-    except ValueError:
-        return None
+    return read_in_dialect(data.removeprefix(_SYSEX).decode("latin-1"), _DIALECT)
