@@ -28,6 +28,11 @@ def wants_few_shapes(device: torch.device) -> bool:
     return device.type not in ("cpu", "cuda")
 
 
+def padded_length(length: int, model: nn.Module) -> int:
+    """How long to make a batch of sequences whose longest has this length."""
+    return 1 << (length - 1).bit_length() if wants_few_shapes(next(model.parameters()).device) else length
+
+
 def in_batches(
     model: nn.Module,
     items: Sequence[Item],
