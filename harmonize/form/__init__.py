@@ -1,0 +1,1 @@
+"""A piece's sections: as its markers name them, or lettered from its repeats."""
