@@ -1,0 +1,1 @@
+"""A `chords.csv` that the user has corrected, taken in place of the chords that were found."""
