@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from harmonize.theory.key import Key
+
 
 class Format(NamedTuple):
     suffix: str
@@ -16,14 +18,23 @@ FORMATS = {
     "lab": Format(".lab", "lab", True),
     "rntxt": Format(".rntxt", "roman_text", True),
     "html": Format(".html", "page", False),
+    "chart": Format(".chart.txt", "chart", True),
+    "musicxml": Format(".musicxml", "musicxml", True),
 }
 DEFAULT_FORMATS = ("midi", "csv", "json")
 EMBEDS = ("lyrics", "markers", "xf", "notes")
 
 
 class Style(NamedTuple):
-    """How chords are written into the annotated MIDI."""
+    """How chords are written into the annotated MIDI and the lead sheet."""
 
     label: str = "both"
     slash: bool = True
     embed: tuple[str, ...] = ("lyrics",)
+    transpose: int | Key | None = None
+    simplify: str | None = None
+
+    def __repr__(self) -> str:
+        """Output folders store a hash of this, so an option that is not set must leave it as it was."""
+        given = (f"{name}={value!r}" for name, value in self._asdict().items() if value is not None)
+        return f"Style({', '.join(given)})"

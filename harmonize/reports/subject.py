@@ -16,6 +16,8 @@ class Subject:
     song: Song
     midi: MidiFile
     style: Style
+    # The output folder's index, as a path from the folder that this input's page lies in.
+    index: str | None = None
 
     @property
     def chords(self) -> tuple[ChordSpan, ...]:

@@ -5,8 +5,8 @@ import io
 import re
 from collections.abc import Iterable
 
-# Control codes, bytes that were no UTF-8, line separators, and marks that reverse the text's direction.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069]")
+# Control codes, bytes that were no UTF-8, line separators, marks that reverse the direction, and what XML forbids.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 _FORMULA = re.compile(r"\s*[=+\-@]")
 
 

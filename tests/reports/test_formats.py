@@ -65,7 +65,8 @@ def test_one_lyric_per_chord_and_each_on_a_note(cli, analyzer):
     source = QUIRKS / "humanised.mid"
     copy, chords = annotate(cli, source), analyzer.analyze(source).chords
     assert with_mido(copy).tracks[-1].name == "harmonize"
-    assert texts(copy) == [f"{chord.symbol} ({chord.roman}) " for chord in chords]
+    first, *rest = (f"{chord.symbol} ({chord.roman}) " for chord in chords)
+    assert texts(copy) == [f"F major: {first}", *rest]
     onsets = set(load_song(copy).notes["start"].tolist())
     assert {tick for tick, event in timed_events(copy)[-1] if event.startswith(b"\xff\x05")} <= onsets
 
