@@ -132,7 +132,7 @@ def analyze(
     session = Session(inputs, job, folder, as_json, to_stdout, quiet, sys.stdout)
     # Only our data may reach stdout, where Ray, for one, would report a lost worker.
     with contextlib.redirect_stdout(sys.stderr):
-        executor, chunk_files = choose_executor(job, len(inputs.paths), device, jobs, batch_size, ray)
+        executor, chunk_files = choose_executor(job, len(inputs.paths), device, jobs, batch_size, ray, quiet)
         raise typer.Exit(session.run(executor, chunk_files, resume, force))
 
 
