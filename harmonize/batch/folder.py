@@ -1,177 +1,260 @@
-"""An output folder: where each input's files go, and who may replace what."""
+"""An output folder: opening it, and who may replace what in it.
+
+Every step is noted in the ledger before it touches a file, so that a killed run still knows its own files.
+"""
 
 import contextlib
 import errno
-import functools
-import json
 import os
 import sqlite3
-import zlib
-from collections.abc import Callable, Iterable
-from typing import Concatenate, ParamSpec, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from types import TracebackType
+from typing import NamedTuple, Self
 
-from harmonize.batch.inputs import STDIN, Inputs
-from harmonize.batch.job import Job, Order, Outcome
-from harmonize.batch.ledger import Entry, Ledger
-from harmonize.errors import HarmonizeError, Problem, describe
-from harmonize.pipeline.sources import Source
+from harmonize.batch.ledger import FORMAT, Entry, Ledger, discard, hold_lock, is_damage
+from harmonize.batch.outputs import INDEX, STATE, SUMMARY, Output, State, digest_at, digest_of, file_name, state_of
+from harmonize.batch.overviews import recorded, write_overview
+from harmonize.batch.places import Places
+from harmonize.errors import HarmonizeError, describe
 from harmonize.reports import FORMATS
-from harmonize.reports.summary import render_summary
+from harmonize.reports.summary import Summary
 from harmonize.store.atomic import write_atomically
 
-SUMMARY, INDEX = "summary.csv", "index.html"
-_STATE = ".harmonize"
-_THE_FOLDER_ITSELF = ""
 # These would fail every later file in the same way, so they end the run.
 _FATAL = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG, errno.EIO)
-_Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result")
 
 
-def _explained(
-    method: Callable[Concatenate["OutputFolder", _Arguments], _Result],
-) -> Callable[Concatenate["OutputFolder", _Arguments], _Result]:
-    """A folder that cannot be written becomes one clear error."""
+class File(NamedTuple):
+    content: bytes
+    recipe: str
+    # Only for a file that the user changed in another folder: of what harmonize had made.
+    digest: str | None = None
 
-    def attempt(folder: "OutputFolder", /, *arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Result:
-        try:
-            return method(folder, *arguments, **options)
-        except (OSError, sqlite3.Error, zlib.error) as error:
-            why = describe(error) if isinstance(error, OSError) else f"{error} ({_STATE}/ledger.sqlite)"
-            raise HarmonizeError("cannot_write", f"cannot write to {folder.path}: {why}") from None
 
-    return attempt
+class Result(NamedTuple):
+    summary: Summary
+    packed_report: bytes | None
+    settings: dict[str, str]
+    files: dict[str, File]  # by format
 
 
 class OutputFolder:
-    def __init__(self, path: str, inputs: Inputs, job: Job, force: bool, on_wait: Callable[[], None]) -> None:
-        self.path, self._root, self._job, self._force = path, inputs.root, job, force
-        self._real_path = os.path.realpath(path)
-        self._scratch = os.path.join(path, _STATE, "partial")
+    """Entering it waits for other runs, and leaving it writes the summary, however the run ends.
+
+    `inputs` are never written to. A folder that is `only_read` keeps its summary as it is.
+    """
+
+    def __init__(
+        self,
+        path: str,
+        tell: Callable[[str], None],
+        force: bool = False,
+        inputs: Iterable[str] = (),
+        only_read: bool = False,
+    ) -> None:
+        self.path, self.force, self._tell = path, force, tell
+        self._ledger_path, self._scratch = (os.path.join(path, STATE, name) for name in ("ledger.sqlite", "partial"))
         suffixes = (*(known.suffix for known in FORMATS.values()), SUMMARY)
         self._inputs_at_risk = {
-            os.path.realpath(name) for name in inputs.paths if name.lower().endswith(suffixes) or os.path.islink(name)
+            os.path.realpath(name) for name in inputs if name.lower().endswith(suffixes) or os.path.islink(name)
         }
-        self._open(inputs, on_wait)
+        self._only_read, self._is_damaged = only_read, False
+        self.overviews: list[str] = []
 
-    @_explained
-    def _open(self, inputs: Inputs, on_wait: Callable[[], None]) -> None:
-        os.makedirs(os.path.join(self.path, _STATE), exist_ok=True)
-        self._ledger = Ledger(os.path.join(self.path, _STATE, "ledger.sqlite"), on_wait)
-        self._overviews = [SUMMARY]
+    def __enter__(self) -> Self:
+        with contextlib.ExitStack() as opened, self.explained():
+            os.makedirs(os.path.join(self.path, STATE), exist_ok=True)
+            opened.callback(hold_lock(os.path.join(self.path, STATE, "lock"), self._on_wait).close)
+            opened.callback(lambda: discard(self._ledger_path) if self._is_damaged else None)
+            try:
+                self._open_ledger()
+            except Exception as error:
+                if not is_damage(error):
+                    raise
+                discard(self._ledger_path)
+                self._open_ledger()
+            opened.callback(self.ledger.close)
+            if not self._only_read:
+                self.claim_overview(SUMMARY)
+                if recorded(self.ledger, INDEX) and os.path.lexists(os.path.join(self.path, INDEX)):
+                    self.claim_overview(INDEX)
+            self._opened = opened.pop_all()
+        return self
+
+    def _on_wait(self) -> None:
+        self._tell(f"Waiting for another run to finish with {self.path}")
+
+    def _open_ledger(self) -> None:
+        self.ledger = Ledger(self._ledger_path, self._on_wait)
         try:
-            if "html" in self._job.formats and (inputs.is_collection or self._ledger.owner(INDEX)):
-                self._overviews.append(INDEX)
-            self._claim(self._overviews, _THE_FOLDER_ITSELF, None)
+            self.places = Places(self.path, self.ledger, self.is_input)
+            if self.ledger.format < FORMAT:
+                from harmonize.batch.rebuilding import rebuild
+                from harmonize.batch.upgrading import upgrade
+
+                self.ledger.create_tables()
+                (upgrade if self.ledger.format else rebuild)(self.path, self.ledger, self.places, self._tell)
+            self.places.follow_the_folder()
+            self.places.finish_moves()
         except BaseException:
-            self._ledger.close()
+            self.ledger.close()
             raise
 
-    def _names(self, source: Source) -> dict[str, str]:
-        stem = "stdin" if source.name == STDIN else os.path.relpath(source.name or "", self._root).removesuffix(".mid")
-        names = {name: stem + FORMATS[name].suffix for name in self._job.formats}
-        return {name: f"{stem}.mid.html" if file == INDEX else file for name, file in names.items()}
+    def __exit__(self, kind: object, failure: BaseException | None, traceback: TracebackType | None) -> None:
+        with self._opened:
+            if self._only_read or self._is_damaged:
+                return
+            # The first failure is the one to tell.
+            is_second = isinstance(failure, Exception)
+            with contextlib.suppress(HarmonizeError) if is_second else contextlib.nullcontext(), self.explained():
+                try:
+                    self._finish(is_whole=not failure)
+                except KeyboardInterrupt:
+                    self._finish(is_whole=False)
+                    raise
 
-    def _identity(self, source: Source) -> str:
-        """Relative to this folder, so that moving a project with its outputs changes nothing."""
-        if source.name == STDIN:
-            return f"\0{source.sha256}"
-        folder, name = os.path.split(source.name or "")
-        return os.path.join(_relative_folder(os.path.abspath(folder), self._real_path), name)
+    def _finish(self, is_whole: bool) -> None:
+        if is_whole:
+            self.ledger.commit()
+        self.ledger.roll_back()
+        self.places.finish_moves()
+        for entry in self.ledger.displaced() if is_whole else ():
+            self._set_aside(entry, list(entry.outputs))
+            (self.ledger.save if entry.outputs else self.ledger.forget)(entry)
+        self.ledger.commit()
+        for name in self.overviews:
+            if kept := write_overview(self.path, self.ledger, name, self.force):
+                self._tell(f"warning: you changed {name}, so yours is now {kept}")
 
-    def order(self, source: Source) -> Order:
-        return Order(source, {name: os.path.join(self.path, file) for name, file in self._names(source).items()})
-
-    @_explained
-    def finished(self, order: Order) -> Outcome | None:
-        """The earlier outcome, if the content, checkpoints and options are the same and its files are whole."""
-        identity = self._identity(order.source)
-        entry = self._ledger.entry(identity)
-        if (
-            not entry
-            or entry.summary.status == "error"
-            or (entry.fingerprint, entry.summary.sha256) != (self._job.fingerprint, order.source.sha256)
-        ):
-            return None
+    @contextlib.contextmanager
+    def explained(self) -> Iterator[None]:
+        """A folder that cannot be written becomes one clear error."""
         try:
-            sizes = {
-                name: os.path.getsize(os.path.join(self.path, name)) for name in self._names(order.source).values()
-            }
-        except OSError:
-            return None
-        if sizes != entry.sizes:
-            return None
-        report = json.loads(zlib.decompress(self._ledger.packed_report(identity)))
-        # The same file may have been reached by another path this time.
-        report |= {"file": order.source.name, "outputs": list(order.paths.values())}
-        return Outcome(entry.summary._replace(file=report["file"]), json.dumps(report).encode() + b"\n", resumed=True)
+            yield
+        except Exception as error:
+            if is_damage(error):
+                self._is_damaged = True
+                why = "its ledger is damaged; run the command again, which rebuilds it"
+            elif isinstance(error, sqlite3.Error):
+                why = f"{error} ({STATE}/ledger.sqlite)"
+            elif isinstance(error, OSError):
+                why = _why(error)
+            else:
+                raise
+            raise HarmonizeError("cannot_write", f"cannot write to {self.path}: {why}") from None
 
-    @_explained
-    def store(self, order: Order, outcome: Outcome) -> Outcome:
-        """Write the outcome's files and record it. What comes back is a failure if they could not be written."""
-        identity, sizes = self._identity(order.source), {}
-        names = self._names(order.source)
+    def is_input(self, path: str) -> bool:
+        return bool(self._inputs_at_risk) and os.path.realpath(path) in self._inputs_at_risk
+
+    def claim_overview(self, name: str) -> None:
+        if name not in self.overviews:
+            path = os.path.join(self.path, name)
+            self._refuse_input(path)
+            if os.path.lexists(path) and not recorded(self.ledger, name):
+                self._refuse_strangers(path)
+            self.overviews.append(name)
+
+    def _refuse_input(self, path: str) -> None:
+        if self.is_input(path):
+            raise HarmonizeError("output_is_input", f"{path} is one of the inputs; choose another --out")
+
+    def _refuse_strangers(self, path: str) -> None:
+        if not self.force:
+            raise HarmonizeError(
+                "output_exists", f"{path} comes from another source; use --force to replace it, or another --out"
+            )
+
+    def name_of(self, entry: Entry, format_name: str) -> str:
+        held = entry.outputs.get(format_name)
+        return held.name if held else file_name(entry.stem or "", format_name, self.places.ignores_case)
+
+    def paths_of(self, entry: Entry, formats: Iterable[str]) -> dict[str, str]:
+        """In the order of the formats' table."""
+        wanted = set(formats)
+        return {key: os.path.join(self.path, self.name_of(entry, key)) for key in FORMATS if key in wanted}
+
+    def state(self, output: Output) -> State:
+        return state_of(output, digest_at(os.path.join(self.path, output.name)))
+
+    def store(self, entry: Entry, result: Result, spared: Iterable[str] = ()) -> list[str]:
+        """Write its files and its row. Returns the files that the user has changed, which stay as they are.
+
+        So do the `spared` formats, even by force. A HarmonizeError concerns this input alone.
+        """
         try:
-            if outcome.files:
-                self._claim(list(names.values()), identity, order.source.sha256)
-            for name, content in outcome.files.items():
-                os.makedirs(os.path.dirname(order.paths[name]), exist_ok=True)
-                write_atomically(order.paths[name], content, self._scratch)
-                sizes[names[name]] = len(content)
-        except HarmonizeError as error:
-            outcome = self._job.failure(order.source, error.problem)
+            writes, kept = self._plan(entry, result.files, set(spared))
+            if writes:
+                self.ledger.save(entry)
+                self.ledger.commit()
+            for path, content in writes.items():
+                os.makedirs(os.path.dirname(path), exist_ok=True)
+                write_atomically(path, content, self._scratch)
         except OSError as error:
             if error.errno in _FATAL:
                 raise
-            outcome = self._job.failure(
-                order.source, Problem("cannot_write", f"cannot write its outputs: {describe(error)}")
-            )
-        self._ledger.record(identity, Entry(self._job.fingerprint, outcome.summary, sizes), outcome.packed_report)
-        return outcome
+            raise HarmonizeError("cannot_write", f"cannot write its outputs: {_why(error)}") from None
+        summary = result.summary
+        if summary.sha256 != entry.sha256:
+            kept += self._set_aside(entry, [key for key in entry.outputs if key not in result.files])
+        entry.summary = summary._replace(file=self.places.distinct_file(summary.file, entry))
+        entry.sha256, entry.settings, entry.moved = summary.sha256, result.settings, False
+        self.ledger.save(entry, result.packed_report or b"")
+        self.ledger.commit()
+        return kept
 
-    def _claim(self, names: list[str], identity: str, sha256: str | None) -> None:
-        displaced = set()
-        for name in names:
-            path, owner = os.path.join(self.path, name), self._ledger.owner(name)
-            if self._inputs_at_risk and os.path.realpath(path) in self._inputs_at_risk:
-                raise HarmonizeError("output_is_input", f"{path} is one of the inputs; choose another --out")
-            if (owner and owner.source == identity) or not os.path.lexists(path):
+    def _plan(self, entry: Entry, files: dict[str, File], spared: set[str]) -> tuple[dict[str, bytes], list[str]]:
+        writes, kept, outputs = {}, [], {}
+        for key, file in files.items():
+            name, held = self.name_of(entry, key), entry.outputs.get(key)
+            path, fresh = os.path.join(self.path, name), digest_of(file.content)
+            found = digest_at(path)
+            made = Output(name, fresh if file.digest is None else file.digest, file.recipe)
+            is_changed = state_of(held or Output(name), found) is State.CHANGED
+            if found == fresh:
+                outputs[key] = made
+            elif key in spared or (held and is_changed and not self.force):
+                outputs[key] = made._replace(former=(held.former or held.digest) if held else "")
+                kept += [path] * (key not in spared)
+            else:
+                self._refuse_input(path)
+                if is_changed and not held:
+                    self._refuse_strangers(path)
+                writes[path], outputs[key] = file.content, made._replace(former=found or "")
+        entry.outputs |= outputs
+        return writes, kept
+
+    def _set_aside(self, entry: Entry, formats: list[str]) -> list[str]:
+        """Outputs of bytes that the input no longer holds would mislead, but may be all that is left of those."""
+        kept = []
+        for key in formats:
+            name = entry.outputs[key].name
+            path, state = os.path.join(self.path, name), self.state(entry.outputs[key])
+            if state is State.CHANGED or self.is_input(path):
+                kept.append(path)
                 continue
-            if owner and owner.in_this_run:
-                raise HarmonizeError(
-                    "output_exists", f"{path} was just written for another input; rename one of the two"
-                )
-            moved = (
-                owner and owner.sha256 == sha256 and not os.path.lexists(os.path.join(self._real_path, owner.source))
-            )
-            if not (self._force or moved):
-                raise HarmonizeError(
-                    "output_exists", f"{path} comes from another source; use --force to replace it, or another --out"
-                )
-            if owner:
-                displaced.add(owner.source)
-        for source in displaced:
-            self._ledger.forget(source)
-        self._ledger.claim(names, identity, sha256)
+            if state is not State.MISSING:
+                # A folder for each content keeps every version, and no name grows too long.
+                place = os.path.join(self.path, STATE, "outdated", (entry.sha256 or "unknown")[:16])
+                os.makedirs(place, exist_ok=True)
+                os.replace(path, os.path.join(place, os.path.basename(name)[-200:] + ".old"))
+            del entry.outputs[key]
+        return kept
 
-    def _write_overview(self, name: str, content: Iterable[bytes]) -> None:
-        write_atomically(os.path.join(self.path, name), content, self._scratch)
-
-    @_explained
-    def close(self) -> None:
-        with contextlib.closing(self._ledger):
-            self._write_overview(SUMMARY, render_summary(entry.summary for entry in self._ledger.entries()))
-            if INDEX in self._overviews:
-                from harmonize.reports.page_index import render_index
-
-                rows = (
-                    (entry.summary, next((name for name in entry.sizes if name.endswith(".html")), None))
-                    for entry in self._ledger.entries()
-                )
-                self._write_overview(INDEX, render_index(rows))
+    def store_failure(self, entry: Entry, result: Result) -> list[str]:
+        """A failure replaces a row only where the input itself has changed."""
+        earlier, summary = entry.summary, result.summary
+        is_unread = summary.sha256 is None and summary.error_code != "too_large"
+        was_good = earlier is not None and earlier.status != "error"
+        if entry.sha256 and earlier and (is_unread or (was_good and summary.sha256 == entry.sha256)):
+            self.ledger.commit()
+            return []
+        return self.store(entry, result)
 
 
-@functools.lru_cache(maxsize=64)
-def _relative_folder(folder: str, start: str) -> str:
-    real = os.path.realpath(folder)
-    return os.path.relpath(real, start) if os.path.splitdrive(real)[0] == os.path.splitdrive(start)[0] else real
+def _why(error: OSError) -> str:
+    name = error.filename2 or error.filename
+    # Windows lets nobody replace a file that Excel has open.
+    hint = (
+        "; if another program has it open, close it" if isinstance(error, PermissionError) and error.filename2 else ""
+    )
+    return f"{name}: {describe(error)}{hint}" if name else describe(error)

@@ -2,13 +2,14 @@
 
 import hashlib
 import importlib
-import zlib
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from harmonize.batch.passes import add_to, pack, unpack
 from harmonize.errors import Problem, as_problem
+from harmonize.pipeline.isolation import isolating_faults
 from harmonize.pipeline.plan import Plan
 from harmonize.pipeline.sources import Source
 from harmonize.pipeline.stages import Analysed, Scorer, failed, run_stages
@@ -27,11 +28,21 @@ class Outcome:
     packed_report: bytes = b""  # compressed here, to spare the process that keeps the ledger
     subject: Subject | None = None
     resumed: bool = False
+    written: tuple[str, ...] = ()
+    kept: tuple[str, ...] = ()  # outputs that the user has changed
 
 
 class Order(NamedTuple):
     source: Source
     paths: dict[str, str]  # where each format will be written
+    outputs: tuple[str, ...] = ()  # those, and what the input has from earlier runs
+    earlier: bytes | None = None  # the packed report that this pass adds to
+    entry: int | None = None  # in the ledger
+    way_to_index: str | None = None  # from its page, if the folder has an index.html
+
+
+def short_hash(*values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -43,14 +54,20 @@ class Job:
     keeps_subject: bool = False
 
     @cached_property
-    def fingerprint(self) -> str:
-        """The same for two jobs that give the same outputs."""
-        settings = (self.plan.versions, self.plan.key, self.plan.tracks, sorted(self.formats), self.style)
-        return hashlib.sha256(repr(settings).encode()).hexdigest()[:16]
+    def settings(self) -> dict[str, str]:
+        """For each pass that runs, a hash of all that decides what it finds."""
+        plan = self.plan
+        options = [getattr(plan, part.name) for part in fields(plan) if part.name not in ("checkpoints", "tasks")]
+        models: dict[str, list[str | None]] = {}
+        for kind, task in plan.tasks.items():
+            models.setdefault(task.runs_with, []).append(plan.versions[kind])
+        return {name: short_hash(plan.versions["harmonize"], ids, options) for name, ids in models.items()}
 
     def process(self, orders: list[Order], score: Scorer) -> list[Outcome]:
-        works = run_stages([order.source for order in orders], self.plan, score)
-        return [self._render(order, work) for order, work in zip(orders, works, strict=True)]
+        def run(some: Sequence[Order]) -> Iterator[Outcome]:
+            return map(self._render, some, run_stages([order.source for order in some], self.plan, score))
+
+        return isolating_faults(run, orders, lambda order, error: self.failure(order.source, as_problem(error)))
 
     def in_this_process(self, chunks: Iterable[list[Order]], score: Scorer) -> Iterator[list[Outcome]]:
         return (self.process(chunk, score) for chunk in chunks)
@@ -61,11 +78,13 @@ class Job:
     def _render(self, order: Order, work: Analysed) -> Outcome:
         if not (work.midi and work.song and work.findings):
             return self._outcome(work.analysis)
-        subject = Subject(
-            replace(work.analysis, outputs=tuple(order.paths.values())), work.findings, work.song, work.midi, self.style
-        )
-        outcome = self._outcome(subject.analysis, len(work.song.notes))
+        fresh = replace(work.analysis, outputs=order.outputs)
         try:
+            whole = add_to(unpack(order.earlier), fresh) if order.earlier else fresh
+            # Chords are drawn from the findings, which an earlier pass does not leave behind.
+            shown = whole if whole.chords is fresh.chords else fresh
+            subject = Subject(shown, work.findings, work.song, work.midi, self.style, order.way_to_index)
+            outcome = self._outcome(whole, len(work.song.notes))
             for name in self.formats:
                 module = importlib.import_module(f"harmonize.reports.{FORMATS[name].module}")
                 outcome.files[name] = outcome.report if name == "json" else module.render(subject)
@@ -75,6 +94,4 @@ class Job:
 
     def _outcome(self, analysis: Analysis, notes: int | None = None) -> Outcome:
         report = json_line(analysis)
-        return Outcome(
-            summarise(analysis, notes), report, packed_report=zlib.compress(report, 1) if self.keeps_ledger else b""
-        )
+        return Outcome(summarise(analysis, notes), report, packed_report=pack(report) if self.keeps_ledger else b"")

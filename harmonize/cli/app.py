@@ -1,62 +1,28 @@
-"""The commands, and how a run ends."""
+"""How a command line starts and ends. The imports wait until Ctrl-C can no longer give a traceback."""
 
 import atexit
+import contextlib
 import os
 import sys
-from typing import Annotated
 
-import typer
-
-from harmonize.cli import evaluate, weights
-from harmonize.cli.analyze import analyze
-from harmonize.cli.train import train
-from harmonize.errors import HarmonizeError, describe
-from harmonize.reports.text import printable
-from harmonize.version import __version__
+from harmonize.cli import signals
 
 _TRAINING_LIBRARIES = ("sklearn", "scipy", "pandas", "openpyxl", "symusic", "platformdirs")
 
-app = typer.Typer(
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command()(analyze)
-app.command()(train)
-app.add_typer(evaluate.app, name="evaluate")
-app.add_typer(weights.app, name="weights")
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"harmonize {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    """Find the keys, chords and Roman numerals of MIDI files, and whether a person or a model composed them.
-
-    \b
-    Examples:
-      harmonize analyze song.mid
-      harmonize analyze collection/ --out results --resume
-      harmonize analyze song.mid --json | jq .key
-    """
-
 
 def _complain(message: str) -> int:
+    from harmonize.reports.text import printable
+
     print(f"error: {printable(message)}", file=sys.stderr)
     return 2
 
 
 def run(arguments: list[str]) -> int:
     """The exit status of a command line."""
+    from harmonize.cli.commands import app
+    from harmonize.cli.pipes import is_closed_pipe
+    from harmonize.errors import HarmonizeError, describe
+
     try:
         try:
             app(arguments, prog_name="harmonize")
@@ -74,19 +40,27 @@ def run(arguments: list[str]) -> int:
         )
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        return 0
     except OSError as error:
+        if is_closed_pipe(error):
+            return 0
         return _complain(f"{error.filename}: {describe(error)}" if error.filename else describe(error))
     return 0
 
 
 def main() -> None:
+    signals.install()
     # The workers are the parallelism; a thread pool for NumPy's small products would only fight them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    status = run(sys.argv[1:])
+    try:
+        status = run(sys.argv[1:])
+        signals.exit_at_once_from_now_on()
+    except BaseException:
+        # An interrupt can reach a library at any point, and come out as any error.
+        if signals.exit_status() is None:
+            raise
     # Taking torch apart would add a fifth to the time of one song; everything of ours is closed by now.
     atexit._run_exitfuncs()
-    sys.stderr.flush()
-    os._exit(status)
+    with contextlib.suppress(OSError):
+        sys.stderr.flush()
+    os._exit(signals.exit_status() or status)

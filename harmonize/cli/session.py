@@ -2,19 +2,22 @@
 
 import os
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 from typing import TextIO
 
-from harmonize.batch.folder import INDEX, SUMMARY, OutputFolder
+from harmonize.batch.folder import OutputFolder
 from harmonize.batch.inputs import Inputs
 from harmonize.batch.job import Job, Outcome
+from harmonize.batch.outputs import SUMMARY
+from harmonize.batch.recording import Recorder
 from harmonize.batch.run import Executor, run_batch
+from harmonize.cli import signals
 from harmonize.cli.chart import print_subject
+from harmonize.cli.pipes import is_closed_pipe, kept_warning, say, silence
 from harmonize.cli.tally import Tally
 from harmonize.errors import HarmonizeError
-from harmonize.progress import log, plain_console, progress_bar
+from harmonize.progress import plain_console, progress_bar
 
 
 @dataclass
@@ -27,27 +30,31 @@ class Session:
     quiet: bool
     stdout: TextIO
     tally: Tally = field(default_factory=Tally)
+    has_reader: bool = True
 
     def run(self, execute: Executor, chunk_files: int, resume: bool, force: bool) -> int:
         """The exit status."""
         began = time.monotonic()
         shows_bar = self.inputs.is_collection and not self.quiet and not (self.as_json and self.stdout.isatty())
+        folder = OutputFolder(self.out, self._note, force, self.inputs.paths) if self.out else None
         try:
-            with (
-                self._folder(force) as folder,
-                progress_bar("Analysing", len(self.inputs.paths), shown=shows_bar) as advance,
-                closing(run_batch(self.inputs.paths, execute, folder, resume, chunk_files)) as outcomes,
-            ):
-                for outcome in outcomes:
-                    self.tally.add(outcome)
-                    self._show(outcome)
-                    advance()
-        except BrokenPipeError:
-            return int(self.tally.failed > 0)
+            signals.unwind_from_now_on()
+            with folder or nullcontext():
+                recorder = Recorder(folder, self.inputs, self.job) if folder else None
+                with (
+                    progress_bar("Analysing", self.inputs.count if shows_bar else None, shown=shows_bar) as advance,
+                    closing(run_batch(self.inputs, execute, recorder, resume, chunk_files)) as outcomes,
+                ):
+                    for outcome in outcomes:
+                        self.tally.add(outcome)
+                        self._show(outcome)
+                        advance()
+                        if not (self.has_reader or folder):
+                            return int(self.tally.failed > 0)
         except HarmonizeError as error:
             if not self.tally.total:
                 raise
-            log(f"error: {error}")
+            say(f"error: {error}")
             return 1
         except KeyboardInterrupt:
             self._note(
@@ -57,49 +64,40 @@ class Session:
         if self.inputs.is_collection:
             for line in self.tally.lines(time.monotonic() - began):
                 self._note(line)
-            if self.out:
-                self._note(
-                    f"Wrote {os.path.join(self.out, SUMMARY)}" + (f" and {INDEX}" if "html" in self.job.formats else "")
-                )
+            if folder:
+                self._note(f"Wrote {os.path.join(folder.path, ' and '.join(folder.overviews))}")
         return int(self.tally.failed > 0)
-
-    @contextmanager
-    def _folder(self, force: bool) -> Iterator[OutputFolder | None]:
-        if self.out is None:
-            yield None
-            return
-        folder = OutputFolder(
-            self.out,
-            self.inputs,
-            self.job,
-            force,
-            lambda: self._note(f"Waiting for another run to finish with {self.out}"),
-        )
-        try:
-            yield folder
-        except BaseException:
-            with suppress(HarmonizeError):  # The first failure is the one to tell.
-                folder.close()
-            raise
-        folder.close()
 
     def _show(self, outcome: Outcome) -> None:
         summary = outcome.summary
         if summary.error:
-            log(f"error: {summary.file}: {summary.error}")
+            say(f"error: {summary.file}: {summary.error}")
+        if self.has_reader:
+            self._print(outcome)
+        for path in outcome.kept:
+            self._note(kept_warning(path))
         if self.as_json or self.to_stdout:
-            self.stdout.buffer.writelines([outcome.report] if self.as_json else outcome.files.values())
-            self.stdout.buffer.flush()
-        elif outcome.subject:
-            print_subject(outcome.subject, plain_console(self.stdout))
+            return
+        if outcome.subject:
             for warning in outcome.subject.analysis.warnings:
                 self._note(f"warning: {warning.message} [{warning.code}]")
-            self._note(
-                f"Wrote {', '.join(outcome.subject.analysis.outputs or [os.path.join(self.out or '', SUMMARY)])}"
-            )
+            self._note(f"Wrote {', '.join(outcome.written or [os.path.join(self.out or '', SUMMARY)])}")
         elif outcome.resumed and not self.inputs.is_collection:
             self._note(f"{summary.file}: already done ({summary.key or summary.status})")
 
+    def _print(self, outcome: Outcome) -> None:
+        try:
+            if self.as_json or self.to_stdout:
+                self.stdout.buffer.writelines([outcome.report] if self.as_json else outcome.files.values())
+                self.stdout.buffer.flush()
+            elif outcome.subject:
+                print_subject(outcome.subject, plain_console(self.stdout))
+        except (OSError, SystemExit) as error:
+            if not is_closed_pipe(error):
+                raise
+            self.has_reader = False
+            silence(self.stdout)
+
     def _note(self, message: str) -> None:
         if not self.quiet:
-            log(message)
+            say(message)

@@ -9,7 +9,7 @@ _MOST_LISTED = 6
 
 class Tally:
     def __init__(self) -> None:
-        self.total = 0
+        self.total = self.kept = 0
         self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
     @property
@@ -19,6 +19,7 @@ class Tally:
     def add(self, outcome: Outcome) -> None:
         summary = outcome.summary
         self.total += 1
+        self.kept += len(outcome.kept)
         self._counts["Status"].update([summary.status, *["resumed"] * outcome.resumed])
         self._counts["Warnings"].update(summary.warnings.split())
         for title, value in (("Keys", summary.key), ("Verdicts", summary.verdict), ("Failures", summary.error_code)):
@@ -37,4 +38,6 @@ class Tally:
                 others = sum(count for _, count in counts[len(listed) :])
                 parts = [f"{name} {count:,}" for name, count in [*listed, *[("other", others)] * bool(others)]]
                 lines.append(f"  {title + ':':<10}{', '.join(parts)}")
+        if self.kept:
+            lines.append(f"  {'Kept:':<10}{self.kept:,} output{'s' * (self.kept != 1)} that you changed")
         return lines

@@ -1,7 +1,5 @@
 """`summary.csv`: one row per input."""
 
-import itertools
-from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from harmonize.reports.text import csv_bytes, path_cell, text_cell
@@ -63,8 +61,15 @@ def summarise(analysis: Analysis, notes: int | None = None) -> Summary:
     )
 
 
-def render_summary(summaries: Iterable[Summary]) -> Iterator[bytes]:
-    yield csv_bytes([Summary._fields])
-    rows = (row._replace(file=path_cell(row.file), error=row.error and text_cell(row.error)) for row in summaries)
-    while block := list(itertools.islice(rows, 1000)):
-        yield csv_bytes(block)
+HEADER = csv_bytes([Summary._fields])
+
+
+def summary_line(row: Summary, columns: int = len(Summary._fields)) -> bytes:
+    safe = row._replace(
+        file=path_cell(row.file),
+        error=row.error and text_cell(row.error),
+        report=row.report and path_cell(row.report),
+        name=row.name and path_cell(row.name),
+        path=row.path and path_cell(row.path),
+    )
+    return csv_bytes([safe[:columns]])

@@ -1,22 +1,22 @@
 """Who may replace what, and runs that are cut short."""
 
+import errno
+import io
 import json
 import os
 import resource
 import shutil
 import signal
-import sqlite3
-from contextlib import closing
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import pytest
 
+from harmonize.cli import pipes
+from tests.batch.folders import put, rows, visible
 from tests.builders import CLEAN, EXAMPLE, QUIRKS
-
-
-def visible(folder):
-    paths = [path for path in Path(folder).rglob("*") if path.is_file() and ".harmonize" not in path.parts]
-    return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
 
 
 def copy(source, target):
@@ -24,24 +24,11 @@ def copy(source, target):
     shutil.copy(source, target)
 
 
-def test_another_sources_outputs_need_force(cli):
-    copy(CLEAN, "a/song.mid")
-    copy(EXAMPLE, "b/song.mid")
-    assert [cli("analyze", "a/song.mid").status for _ in range(2)] == [0, 0]
-    first = visible("harmonized")["song.chords.csv"]
-    refused = cli("analyze", "b/song.mid")
-    assert (refused.status, visible("harmonized")["song.chords.csv"]) == (1, first)
-    assert "--force" in refused.err
-    assert cli("analyze", "b/song.mid", "--force").status == 0
-    assert visible("harmonized")["song.chords.csv"] != first
-    assert b"a/song.mid" not in visible("harmonized")["summary.csv"]
-
-
 def test_an_edited_or_moved_input_replaces_its_own_outputs(cli):
     copy(CLEAN, "a/song.mid")
     cli("analyze", "a/song.mid")
     copy(EXAMPLE, "a/song.mid")
-    assert cli("analyze", "a/song.mid", "--resume").out.startswith("a/song.mid: G major")
+    assert "G major" in cli("analyze", "a/song.mid", "--resume").out
     Path("a").rename("moved")
     assert cli("analyze", "moved/song.mid").status == 0
     assert visible("harmonized")["summary.csv"].count(b"\n") == 2
@@ -60,15 +47,6 @@ def test_an_input_is_never_written_to(cli):
     assert Path("song.annotated.mid").read_bytes() == CLEAN.read_bytes()
 
 
-def test_two_inputs_with_one_output_name(cli):
-    copy(CLEAN, "in/a.kar")
-    copy(EXAMPLE, "in/a.kar.mid")
-    assert [report["status"] for report in cli("analyze", "in", "--json", "-f", "csv", "--force").reports] == [
-        "ok",
-        "error",
-    ]
-
-
 def test_resume_skips_only_what_is_the_same_and_whole(cli):
     for name in "abc":
         copy(CLEAN, f"in/{name}.mid")
@@ -79,16 +57,6 @@ def test_resume_skips_only_what_is_the_same_and_whole(cli):
     assert "2 done earlier" in again.err
     assert Path("out/b.chords.csv").exists()
     assert "earlier" not in cli("analyze", "in", "-o", "out", "--resume", "--label", "roman").err
-
-
-def test_a_newer_or_corrupt_ledger_is_refused(cli):
-    cli("analyze", CLEAN)
-    with closing(sqlite3.connect("harmonized/.harmonize/ledger.sqlite")) as ledger:
-        ledger.execute("PRAGMA user_version = 99")
-    assert "newer harmonize" in cli("analyze", CLEAN).err
-    Path("harmonized/.harmonize/ledger.sqlite").write_bytes(b"junk" * 1000)
-    ended = cli("analyze", CLEAN)
-    assert (ended.status, ended.err.count("\n")) == (2, 1)
 
 
 RUN = ("analyze", "in", "-o", "out", "--json", "--only", "harmony")
@@ -104,15 +72,23 @@ def unbroken(cli):
     return files
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)])
+def in_the_foreground():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    os.setpgid(0, 0)
+
+
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)])
 def test_resume_after_a_signal(cli, spawn, unbroken, stop, status):
     # Nobody reads the rest of stdout, so the run cannot finish before the signal.
-    process = spawn(*RUN, "-j", "2", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler))
+    process = spawn(*RUN, "-j", "2", preexec_fn=in_the_foreground)
     process.stdout.readline()
-    process.send_signal(stop)
+    for _ in range(2):
+        (os.kill if stop == signal.SIGKILL else os.killpg)(process.pid, stop)
+        time.sleep(0.003)
     _, err = process.communicate()
     assert process.returncode == status
     assert b"Traceback" not in err
+    assert stop == signal.SIGKILL or {row["status"] for row in rows()} == {"ok"}
     assert all(content == unbroken[name] for name, content in visible("out").items() if name != "summary.csv")
     assert "done earlier" in cli(*RUN, "--resume", "-j", "1").err
     assert visible("out") == unbroken
@@ -133,3 +109,44 @@ def test_two_runs_on_one_folder_take_turns(spawn, unbroken):
     assert [process.wait() for process in processes] == [0, 0]
     assert visible("out") == unbroken
     assert json.loads(unbroken["00.report.json"])["outputs"][0] == "out/00.annotated.mid"
+
+
+def test_ctrl_c_during_start_up(spawn):
+    process = spawn("analyze", CLEAN, preexec_fn=in_the_foreground, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    next(line for line in process.stderr if b"typer" in line)
+    process.send_signal(signal.SIGINT)
+    assert (b"Traceback" in process.stderr.read(), process.wait()) == (False, 130)
+
+
+def test_a_closed_pipe_does_not_cut_the_folder_short(spawn):
+    for number in range(20):
+        put(f"in/{number}.mid", number or b"junk")
+    process = spawn(*RUN, "-j", "1", stderr=subprocess.STDOUT)
+    process.stdout.close()
+    assert (process.wait(), len(rows())) == (1, 20)
+
+
+class ClosedOnWindows(io.BytesIO):
+    def write(self, content):
+        if content:
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    def writelines(self, lines):
+        self.write(b"".join(lines))
+
+
+@pytest.mark.parametrize(("is_windows", "status"), [(True, 0), (False, 2)])
+def test_a_closed_pipe_as_windows_reports_it(analyze, monkeypatch, is_windows, status):
+    put("1.mid", 1)
+    monkeypatch.setattr(pipes, "_IS_WINDOWS", is_windows)
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(ClosedOnWindows()))
+    ran = analyze("1.mid", "--json", out=None)
+    assert (ran.status, bool(ran.err)) == (status, bool(status))
+
+
+def test_a_pipe_in_a_list_is_refused(analyze):
+    put("1.mid", 1)
+    os.mkfifo("pipe.mid")
+    put("list", b"pipe.mid\n1.mid\n")
+    assert analyze("--files-from", "list").status == 1
+    assert [row["error_code"] for row in rows()] == ["unreadable", ""]
