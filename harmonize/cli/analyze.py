@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from harmonize.cli.options import Device, Jobs, Weights
+from harmonize.cli.sheet_options import Chords, Label, Labels, Simplify, Transpose, read_transposition
 from harmonize.errors import HarmonizeError
 from harmonize.reports import DEFAULT_FORMATS, EMBEDS, FORMATS, Style
 
@@ -18,12 +19,6 @@ DEFAULT_OUT = "harmonized"
 class Only(StrEnum):
     harmony = "harmony"
     authorship = "authorship"
-
-
-class Label(StrEnum):
-    both = "both"
-    symbol = "symbol"
-    roman = "roman"
 
 
 def analyze(
@@ -46,7 +41,8 @@ def analyze(
             "--format",
             "-f",
             metavar="LIST",
-            help="Any of midi,csv,json,lab,rntxt,html, or none for the summary alone. Default: midi,csv,json.",
+            help="Any of midi,csv,json,lab,rntxt,html,chart,musicxml, or none for the summary alone. "
+            "Default: midi,csv,json.",
         ),
     ] = None,
     as_json: Annotated[
@@ -54,7 +50,10 @@ def analyze(
         typer.Option("--json", help="One JSON object per input on stdout. Writes no files without --out or --format."),
     ] = False,
     only: Annotated[Only | None, typer.Option(help="Load and run one model.")] = None,
-    label: Annotated[Label, typer.Option(help="Label text: G7/B (V65/V), G7/B or V65/V.")] = Label.both,
+    label: Labels = Label.both,
+    transpose: Transpose = None,
+    simplify: Simplify = None,
+    chords: Chords = None,
     no_slash: Annotated[
         bool, typer.Option("--no-slash", help="G7 on B (V65 of V), for importers that strip slashes.")
     ] = False,
@@ -92,6 +91,8 @@ def analyze(
       harmonize analyze song.mid
       harmonize analyze song.mid -f midi,html --embed lyrics,markers
       harmonize analyze song.mid --key "F# minor" --skip-tracks Vocals
+      harmonize analyze song.mid -f chart,musicxml --transpose Eb --simplify sevenths
+      harmonize analyze song.mid --chords harmonized/song.chords.csv
       harmonize analyze collection/ -o results -f none --resume
       find . -name '*.mid' -print0 | harmonize analyze --files-from - -0 --json
 
@@ -103,7 +104,8 @@ def analyze(
     writes_files = not to_stdout and (not as_json or out is not None or bool(formats))
     folder = (out or DEFAULT_OUT) if writes_files else None
     chosen = _formats(formats, only) if writes_files or to_stdout else ()
-    style = Style(label.value, not no_slash, _listed(embed, EMBEDS, "--embed") if embed else ("lyrics",))
+    embeds = _listed(embed, EMBEDS, "--embed") if embed else ("lyrics",)
+    style = Style(label.value, not no_slash, embeds, read_transposition(transpose), simplify and simplify.value)
     named = list(paths or ())
     _require(out != "", "--out is empty")
     _require(bool(named or files_from), "give a MIDI file or a folder; see harmonize analyze --help")
@@ -118,6 +120,7 @@ def analyze(
         named + (read_path_list(files_from, nul_separated) if files_from else []), folder or DEFAULT_OUT
     )
     _require(not to_stdout or len(inputs.paths) == 1, f"-o - takes one input, not {len(inputs.paths)}")
+    _require(chords is None or len(inputs.paths) == 1, f"--chords corrects one input, not {len(inputs.paths)}")
 
     from harmonize.batch.executors import choose_executor
     from harmonize.batch.job import Job
@@ -125,7 +128,7 @@ def analyze(
     from harmonize.pipeline.plan import make_plan
 
     plan = make_plan(
-        weights, only and only.value, key, tracks and ",".join(tracks), skip_tracks and ",".join(skip_tracks)
+        weights, only and only.value, key, tracks and ",".join(tracks), skip_tracks and ",".join(skip_tracks), chords
     )
     shows_chart = not (inputs.is_collection or as_json or to_stdout or quiet)
     job = Job(plan, chosen, style, keeps_ledger=writes_files, keeps_subject=shows_chart)

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from harmonize.corrections.reading import read_corrections
+from harmonize.corrections.table import Table
 from harmonize.errors import HarmonizeError
 from harmonize.midi.tracks import TrackChoice
 from harmonize.pipeline.tasks import TASKS
@@ -22,6 +24,7 @@ class Plan:
     tasks: dict[str, Task]
     key: Key | None
     tracks: TrackChoice
+    chords: Table | None = None
 
     @property
     def versions(self) -> dict[str, str | None]:
@@ -35,6 +38,7 @@ def make_plan(
     key: str | None = None,
     tracks: TrackList = None,
     skip_tracks: TrackList = None,
+    chords: str | None = None,
 ) -> Plan:
     if only not in (None, *(task.runs_with for task in TASKS.values())):
         raise HarmonizeError("bad_option", f"only must be harmony or authorship, not {only!r}")
@@ -43,6 +47,9 @@ def make_plan(
     except ValueError as error:
         raise HarmonizeError("bad_option", str(error)) from None
     choice = TrackChoice(_terms(tracks), _terms(skip_tracks))
+    if chords is not None and only == "authorship":
+        raise HarmonizeError("bad_option", "--chords has no use with --only authorship")
+    corrections = None if chords is None else read_corrections(chords)
     source = checkpoints.resolve_source(weights)
     loaded, tasks = {}, {}
     for kind, task in TASKS.items():
@@ -50,7 +57,7 @@ def make_plan(
             loaded[kind] = checkpoints.load(source, kind)
             with loaded[kind].interpreted():
                 tasks[kind] = task.load(loaded[kind], Hints(forced))
-    return Plan(loaded, tasks, forced, choice)
+    return Plan(loaded, tasks, forced, choice, corrections)
 
 
 def _terms(tracks: TrackList) -> tuple[str, ...]:

@@ -1,14 +1,17 @@
 """The steps on either side of the networks: bytes to their inputs, and their scores to an Analysis. No torch."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from harmonize.corrections.applying import corrected
 from harmonize.errors import Problem, as_problem
 from harmonize.findings import Findings
+from harmonize.form.sections import find_sections
 from harmonize.midi.container import MidiFile, read_midi
+from harmonize.midi.markers import read_markers
 from harmonize.midi.reading import read_song
 from harmonize.music.pulse import file_pulse
 from harmonize.music.song import Song
@@ -71,11 +74,14 @@ def finish(reading: Reading, scores: Scores, plan: Plan) -> Analysed:
     source, song = reading.source, reading.song
     if reading.problem:
         return Analysed(failed(source, reading.problem, plan))
-    assert song
+    assert song and reading.midi
     try:
         findings = Findings(file_pulse(song))
         for kind, task in plan.tasks.items() if len(song.notes) else ():
             findings = task.finish(findings, song, reading.prepared.get(kind), scores.get(kind))
+        if findings.chords:
+            findings = corrected(findings, song, plan.chords, plan.key) if plan.chords else findings
+            findings = replace(findings, sections=find_sections(findings, song, read_markers(reading.midi)))
         return Analysed(describe(source, song, findings, plan), reading.midi, song, findings)
     except Exception as error:
         return Analysed(failed(source, as_problem(error), plan))
