@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from harmonize.cli.folder_options import Force, Root, Shard
 from harmonize.cli.options import Device, Jobs, Weights
 from harmonize.cli.sheet_options import Chords, Label, Labels, Simplify, Transpose, read_transposition
 from harmonize.errors import HarmonizeError
@@ -24,7 +25,7 @@ class Only(StrEnum):
 def analyze(
     paths: Annotated[
         list[str] | None,
-        typer.Argument(metavar="PATH...", help="Files, folders (recursive), or - for one MIDI file on stdin."),
+        typer.Argument(metavar="PATH...", help="Files, folders, zip or tar archives, or - for one MIDI file on stdin."),
     ] = None,
     out: Annotated[
         str | None,
@@ -80,7 +81,9 @@ def analyze(
     resume: Annotated[
         bool, typer.Option("--resume", help="Skip inputs already done with the same content, checkpoints and options.")
     ] = False,
-    force: Annotated[bool, typer.Option("--force", help="Replace outputs that came from another source.")] = False,
+    force: Force = False,
+    root: Root = None,
+    shard: Shard = None,
     ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on a Ray cluster.")] = None,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print errors only.")] = False,
 ) -> None:
@@ -96,7 +99,7 @@ def analyze(
       harmonize analyze collection/ -o results -f none --resume
       find . -name '*.mid' -print0 | harmonize analyze --files-from - -0 --json
 
-    Exit status: 0 all analysed, 1 some input failed, 2 nothing could run, 130 interrupted.
+    Exit status: 0 all analysed, 1 some input failed, 2 nothing could run, 130 interrupted, 143 terminated.
     """
     from harmonize.batch.inputs import STDIN, find_inputs, read_path_list
 
@@ -116,9 +119,8 @@ def analyze(
     _require(
         not (to_stdout and chosen == ("midi",) and sys.stdout.isatty()), "MIDI is binary; redirect stdout to a file"
     )
-    inputs = find_inputs(
-        named + (read_path_list(files_from, nul_separated) if files_from else []), folder or DEFAULT_OUT
-    )
+    inputs = find_inputs(named, read_path_list(files_from, nul_separated) if files_from else [], root, shard)
+    _require(not (to_stdout and inputs.archives), "-o - takes one MIDI file, not an archive")
     _require(not to_stdout or len(inputs.paths) == 1, f"-o - takes one input, not {len(inputs.paths)}")
     _require(chords is None or len(inputs.paths) == 1, f"--chords corrects one input, not {len(inputs.paths)}")
 
@@ -135,7 +137,7 @@ def analyze(
     session = Session(inputs, job, folder, as_json, to_stdout, quiet, sys.stdout)
     # Only our data may reach stdout, where Ray, for one, would report a lost worker.
     with contextlib.redirect_stdout(sys.stderr):
-        executor, chunk_files = choose_executor(job, len(inputs.paths), device, jobs, batch_size, ray, quiet)
+        executor, chunk_files = choose_executor(job, inputs.estimated_count, device, jobs, batch_size, ray, quiet)
         raise typer.Exit(session.run(executor, chunk_files, resume, force))
 
 
