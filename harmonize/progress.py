@@ -30,7 +30,9 @@ def warn(message: str) -> None:
 
 
 @contextmanager
-def progress_bar(title: str, total: int, completed: int = 0, shown: bool = True) -> Iterator[Callable[..., None]]:
+def progress_bar(
+    title: str, total: int | None, completed: int = 0, shown: bool = True
+) -> Iterator[Callable[..., None]]:
     """Gives a function that advances the bar by one, and may show a note beside it."""
     if not (shown and _console.is_terminal):
         yield lambda note="": None
