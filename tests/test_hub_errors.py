@@ -8,7 +8,7 @@ from huggingface_hub import constants
 from huggingface_hub.utils import _http
 
 from harmonize.errors import HarmonizeError
-from harmonize.store.hub import download
+from harmonize.store.hub import NotOnHubError, download
 from tests.servers import serving
 
 
@@ -20,6 +20,7 @@ from tests.servers import serving
         (429, {}, "429.*too many requests"),
         (503, {}, "503.*try again later"),
         (200, {}, "not a Hub's"),
+        (404, {"X-Error-Code": "EntryNotFound"}, "no such file"),
     ],
 )
 def test_a_refusal_is_not_called_being_offline(monkeypatch, tmp_path, status, headers, cause):
@@ -38,4 +39,5 @@ def test_a_refusal_is_not_called_being_offline(monkeypatch, tmp_path, status, he
         with pytest.raises(HarmonizeError, match=cause) as raised:
             download("someone/ours", "harmony.safetensors")
     assert asked
+    assert isinstance(raised.value, NotOnHubError) == ("X-Error-Code" in headers)
     assert "online" not in raised.value.message

@@ -17,17 +17,24 @@ _ADVICE = {
 }
 
 
+class NotOnHubError(HarmonizeError):
+    """The repository has no such file, or none that was cached before the Hub went out of reach."""
+
+
 def download(address: str, file_name: str) -> Path:
     """`address` is OWNER/REPO[@REVISION]."""
     match = _ADDRESS.fullmatch(address)
     if not match:
         raise HarmonizeError("bad_weights", f"hf://{address} is not of the form hf://OWNER/REPO[@REVISION]")
+    failure = HarmonizeError
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()  # Its retries would each print a line.
     try:
         return Path(hf_hub_download(match[1], file_name, revision=match[2]))
     except errors.LocalEntryNotFoundError as error:
         why = _why_not_cached(error.__cause__)
+        if not isinstance(error.__cause__, errors.HfHubHTTPError | errors.FileMetadataError):
+            failure = NotOnHubError
     except errors.GatedRepoError:
         why = "the repository is gated; accept its terms and log in with `hf auth login`"
     except errors.RepositoryNotFoundError:
@@ -36,6 +43,7 @@ def download(address: str, file_name: str) -> Path:
         why = "no such revision"
     except errors.EntryNotFoundError:
         why = "the repository has no such file, so it holds no harmonize model of this kind"
+        failure = NotOnHubError
     except errors.HfHubHTTPError as error:
         why = _why_refused(error)
     # The rest share no base class: ValueError for a bad name, OSError, and whatever its HTTP library raises.
@@ -43,7 +51,7 @@ def download(address: str, file_name: str) -> Path:
         why = str(error).strip().partition("\n")[0] or type(error).__name__
     finally:
         logging.set_verbosity(verbosity)
-    raise HarmonizeError("bad_weights", f"cannot get {file_name} from hf://{address}: {why}")
+    raise failure("bad_weights", f"cannot get {file_name} from hf://{address}: {why}")
 
 
 def _why_not_cached(cause: BaseException | None) -> str:
