@@ -50,7 +50,7 @@ def has_bfloat16(device: torch.device) -> bool:
     """Whether bfloat16 runs in hardware; emulated, it is far slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def _first_available() -> torch.device:

@@ -25,7 +25,7 @@ from torch import Tensor, nn
 
 from harmonize.errors import HarmonizeError
 from harmonize.pipeline.devices import has_bfloat16
-from harmonize.progress import log, progress_bar
+from harmonize.progress import log, progress_bar, warn
 from harmonize.store.atomic import write_atomically
 from harmonize.training.muon import Muon
 from harmonize.training.recipes import Recipe
@@ -182,7 +182,10 @@ def _write_curves(out: Path, rows: list[dict[str, Any]]) -> None:
     )
     writer.writeheader()
     writer.writerows(rows)
-    write_atomically(out / "curves.csv", text.getvalue().encode())
+    try:
+        write_atomically(out / "curves.csv", text.getvalue().encode())
+    except PermissionError:  # Windows locks a file that a spreadsheet shows, which must not end hours of training.
+        warn(f"cannot update {out / 'curves.csv'}; another program may have it open")
 
 
 class _State:
@@ -234,7 +237,7 @@ class _State:
             raise HarmonizeError(
                 "bad_resume",
                 f"cannot resume: the run began on other data ({changed[0]} differs); "
-                "give the same --data, or start again with --force",
+                "give the same --data, or use --force in place of --resume",
             )
         self.step, self.losses, self.curve = progress["step"], progress["losses"], progress["curve"]
         weights = {}

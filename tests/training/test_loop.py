@@ -1,5 +1,6 @@
 """The gradient loop, on a model of two layers."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -68,6 +69,17 @@ def test_a_resumed_state_is_not_mapped_when_it_is_replaced(monkeypatch):
     train(resume=True)
     assert mapped
     assert not any(mapped)
+
+
+def test_curves_that_a_spreadsheet_has_locked_do_not_end_the_run(monkeypatch, capfd):
+    def replace(source, target, replace=os.replace):
+        if Path(target).name == "curves.csv":
+            raise PermissionError(13, "Access is denied")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", replace)
+    train()
+    assert "cannot update curves.csv" in capfd.readouterr().err
 
 
 def test_divergence_is_named():
