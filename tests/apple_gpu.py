@@ -14,6 +14,8 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
+from harmonize.pipeline import devices
+
 MPS = torch.device("mps")
 _ANY_DEVICE = {"CompositeExplicitAutograd", "CompositeExplicitAutogradNonFunctional", "CompositeImplicitAutograd"}
 # These take tensors from both sides.
@@ -40,7 +42,7 @@ def _tensors(*nested):
 
 
 def _is_there(tensor):
-    return getattr(tensor, "on_apple_gpu", False)
+    return getattr(tensor.untyped_storage(), "on_apple_gpu", False)
 
 
 def _is_mps(value):
@@ -75,6 +77,10 @@ class AppleGpu(TorchFunctionMode):
         self.largest_tensor, self.refusals = float("inf"), 0
         self.fault = None
 
+    def without_kernel(self):
+        assert len(self.operations) > 10
+        return sorted(name for name in self.operations if not has_mps_kernel(name))
+
     def allocate(self, size):
         if self.fault:
             raise self.fault
@@ -85,13 +91,10 @@ class AppleGpu(TorchFunctionMode):
     def __torch_function__(self, func, _, args=(), kwargs=None):
         kwargs = kwargs or {}
         name = getattr(func, "__name__", "")
-        if name in ("device", "_parse_to"):
+        if name in ("device", "_parse_to", "__set__"):
             return func(*args, **kwargs)
-        inputs = _tensors(args, kwargs)
+        inputs = args[:1] if name == "__deepcopy__" else _tensors(args, kwargs)
         there = any(map(_is_there, inputs))
-        if name == "__set__":
-            args[0].on_apple_gpu = there
-            return func(*args)
         if name == "__get__" and there and func.__self__.__name__ in ("device", "is_cpu", "is_mps"):
             return {"device": MPS, "is_cpu": False, "is_mps": True}[func.__self__.__name__]
         target = kwargs.get("device") or next(
@@ -116,5 +119,14 @@ class AppleGpu(TorchFunctionMode):
             if tensor.dtype == torch.float64:
                 raise TypeError(f"{name}: the MPS framework doesn't support float64")
             if name != "copy_":
-                tensor.on_apple_gpu = True
+                tensor.untyped_storage().on_apple_gpu = True
         return result
+
+
+def plugged_in(monkeypatch):
+    """The stand-in, to be entered, as the machine's only accelerator."""
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.mps, "is_available", lambda: True)
+    monkeypatch.setattr(torch.mps, "device_count", lambda: 1)
+    monkeypatch.setattr(devices, "_owner", None)
+    return AppleGpu()

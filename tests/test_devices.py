@@ -14,13 +14,12 @@ import torch
 
 import harmonize
 from harmonize.batch import executors
-from harmonize.pipeline import devices
 from harmonize.pipeline.networks import Networks, load_network
 from harmonize.pipeline.plan import make_plan
 from harmonize.pipeline.tasks import TASKS
 from harmonize.training.loop import Run, Schedule, fit
 from harmonize.training.recipes import Recipe
-from tests.apple_gpu import MPS, AppleGpu, has_mps_kernel
+from tests.apple_gpu import MPS, has_mps_kernel, plugged_in
 from tests.builders import CLEAN, EXAMPLE, QUIRKS
 
 # Between them, they give every task something to do.
@@ -30,11 +29,7 @@ TOO_OLD = "CUDA error: no kernel image is available for execution on the device\
 
 @pytest.fixture
 def gpu(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    monkeypatch.setattr(torch.mps, "is_available", lambda: True)
-    monkeypatch.setattr(torch.mps, "device_count", lambda: 1)
-    monkeypatch.setattr(devices, "_owner", None)
-    with AppleGpu() as stand_in:
+    with plugged_in(monkeypatch) as stand_in:
         yield stand_in
 
 
@@ -45,11 +40,6 @@ def even_for_one_file(monkeypatch):
 
 def outline(result):
     return result.status, [chord.roman for chord in result.chords], pytest.approx(result.authorship.p_human, abs=1e-3)
-
-
-def without_kernel(gpu):
-    assert len(gpu.operations) > 10
-    return sorted(name for name in gpu.operations if not has_mps_kernel(name))
 
 
 def test_the_stand_in_catches_what_a_mac_would(gpu):
@@ -68,7 +58,7 @@ def test_analysis_has_its_mps_kernels_in_every_task(analyzer, gpu, monkeypatch):
     monkeypatch.setattr(Networks, "score", lambda self, inputs: scored.update(*inputs) or score(self, inputs))
     assert list(map(outline, harmonize.Analyzer("mps").analyze_many(PIECES))) == expected
     assert scored == set(TASKS), "add a piece that needs the missing task to PIECES"
-    assert without_kernel(gpu) == []
+    assert gpu.without_kernel() == []
 
 
 @pytest.mark.parametrize("kind", TASKS)
@@ -88,7 +78,7 @@ def test_every_network_learns_with_mps_kernels(gpu, kind):
 
     gpu.operations.clear()
     fit(Run(Recipe(kind, {}, {}), Path(), None, MPS, 0, False), kind, network, Schedule(steps=1), loss, dict, ())
-    assert without_kernel(gpu) == []
+    assert gpu.without_kernel() == []
 
 
 def test_a_batch_too_large_for_mps_halves_once_and_for_all(analyzer, gpu):
