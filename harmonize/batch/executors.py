@@ -57,7 +57,7 @@ def choose_executor(
             raise HarmonizeError(
                 "missing_extra", "--ray needs the ray extra: pip install '.[ray]' in a clone of harmonize"
             ) from None
-        count = min(jobs or files, math.ceil(files / CHUNK_FILES))
+        count = max(min(jobs or files, math.ceil(files / CHUNK_FILES)), 1)
         return Cluster(ray, job, count, device, batch_size, warn).run, CHUNK_FILES
 
     forks = can_fork()

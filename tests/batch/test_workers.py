@@ -9,15 +9,17 @@ import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from harmonize.batch import executors, workers
-from harmonize.batch.job import Job
+from harmonize.batch.job import Job, Order
 from harmonize.batch.run import run_batch
 from harmonize.batch.workers import Workers
 from harmonize.errors import HarmonizeError
 from harmonize.pipeline.networks import Networks
 from harmonize.pipeline.plan import make_plan
+from harmonize.pipeline.sources import read_source
 from harmonize.reports import Style
 from tests.builders import CLEAN, EXAMPLE, QUIRKS
 
@@ -45,6 +47,23 @@ def test_workers_keep_the_order_and_a_death_costs_one_file(one_device_process):
     outcomes = list(run_batch([*PATHS[:4], "poison.mid", *PATHS[4:]], pool.run, None, False, 3))
     assert outcomes.pop(4).summary.error_code == "worker_died"
     assert list(map(outline, outcomes)) == list(map(outline, expected))
+
+
+@pytest.mark.parametrize("one_device_process", [False, True])
+def test_a_scoring_error_is_named_and_costs_one_file(one_device_process):
+    job = Job(make_plan(only="authorship"), (), Style())
+    networks, seen = Networks(job.plan, "cpu"), []
+    job.process([Order(read_source(EXAMPLE), {})], lambda inputs: seen.extend(inputs) or networks.score(inputs))
+
+    def score(inputs):
+        if any(np.array_equal(entry["authorship"], seen[0]["authorship"]) for entry in inputs):
+            raise ValueError("bad shape")
+        return networks.score(inputs)
+
+    pool = Workers(job, 2, score, None if one_device_process else lambda: score)
+    summaries = [outcome.summary for outcome in run_batch([PATHS[0], PATHS[1], PATHS[0]], pool.run, None, False, 2)]
+    assert [summary.error_code or "ok" for summary in summaries] == ["ok", "internal_error", "ok"]
+    assert "ValueError: bad shape" in summaries[1].error
 
 
 def test_spawned_workers_give_the_same_results_and_the_parent_does_without_torch(cli, monkeypatch):
