@@ -81,6 +81,14 @@ def test_every_network_learns_with_mps_kernels(gpu, kind):
     assert gpu.without_kernel() == []
 
 
+def test_the_bundled_weights_bear_the_half_precision_of_cuda(analyzer):
+    with torch.autocast("cpu", torch.float16):
+        half = analyzer.analyze(CLEAN)
+    full = analyzer.analyze(CLEAN)
+    assert [chord.roman for chord in half.chords] == [chord.roman for chord in full.chords]
+    assert half.authorship.p_human == pytest.approx(full.authorship.p_human, abs=0.02)
+
+
 def test_a_batch_too_large_for_mps_halves_once_and_for_all(analyzer, gpu):
     on_gpu = harmonize.Analyzer("mps", only="harmony")
     sizes = []
