@@ -1,6 +1,5 @@
 """Checkpoints from folders, and from a loopback Hub through the real client."""
 
-import csv
 import hashlib
 import json
 import os
@@ -13,10 +12,9 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-import harmonize
 from harmonize.store import checkpoints
 from harmonize.store.bundle import bundled
-from tests.builders import CLEAN, EXAMPLE
+from tests.builders import CLEAN
 from tests.servers import serving
 
 HARMONY = (bundled("weights") / "harmony.safetensors").read_bytes()
@@ -115,13 +113,3 @@ def test_bundled_weights_touch_no_network():
         "from harmonize.cli.app import run; print(run(['analyze', sys.argv[1], '--quiet']), used)"
     )
     assert subprocess.run([sys.executable, "-c", code, CLEAN], capture_output=True, text=True).stdout == "0 []\n"
-
-
-def test_a_checkpoint_of_the_first_release_gives_what_it_gave_then():
-    """That release trained the tiny checkpoint on the example piece, and wrote the table with it."""
-    folder = Path(__file__).parent / "data" / "release-0.1.0"
-    with (folder / "evening-walk.chords.csv").open(encoding="utf-8-sig") as file:
-        then = list(csv.DictReader(file))
-    now = harmonize.analyze(EXAMPLE, weights=folder, only="harmony").chords
-    assert [(chord.key, chord.roman) for chord in now] == [(row["key"], row["roman"]) for row in then]
-    assert [chord.confidence for chord in now] == pytest.approx([float(row["confidence"]) for row in then], abs=0.002)

@@ -5,12 +5,22 @@ from functools import cache
 
 import numpy as np
 
+from harmonize.harmony.extensions import added_tones
+from harmonize.harmony.repeats import first_occurrences, pooled
 from harmonize.harmony.settings import Decoding
 from harmonize.harmony.vocabulary import KEY_MINOR, KEY_TONIC, KEYS, Vocabulary
 from harmonize.theory.key import Key
 
+ALTERNATIVES = 3
 SEGMENT = np.dtype(
-    [("first", "i8"), ("last", "i8"), ("chord", "i8"), ("key", "i8"), ("tonicized", "i8"), ("probability", "f8")]
+    [
+        *((name, "i8") for name in ("first", "last", "chord", "added", "key", "tonicized")),
+        ("probability", "f8"),
+        # The next likeliest classes, and their probabilities.
+        ("others", "i8", ALTERNATIVES),
+        ("other_probabilities", "f8", ALTERNATIVES),
+        ("key_shares", "f4", len(KEYS)),
+    ]
 )
 CANDIDATE = np.dtype([("token", "i4"), ("class", "i4"), ("probability", "f4")])
 LEAST_PROBABILITY = 1.5e-3
@@ -28,6 +38,9 @@ class HarmonyScores:
     # Of CANDIDATE, in token order: the classes whose probability is at least LEAST_PROBABILITY.
     chords: np.ndarray
     keys: np.ndarray
+    tones: (
+        np.ndarray
+    )  # (tokens, 12): the chance that each pitch class is in the whole chord; no columns without that head
 
 
 def best_path(scores: np.ndarray, switch_cost: np.ndarray) -> np.ndarray:
@@ -47,19 +60,20 @@ def best_path(scores: np.ndarray, switch_cost: np.ndarray) -> np.ndarray:
     return np.array(path[::-1])
 
 
-def decode(scores: HarmonyScores, classes: Vocabulary, decoding: Decoding, key: Key | None = None) -> np.ndarray:
-    """Segments, in frames. `key` fixes the key."""
-    candidates = (
-        scores.chords if key is None else _reweighed(scores.chords, _fit_to_key(classes, key)[scores.chords["class"]])
-    )
+def decode(
+    scores: HarmonyScores, sounds: np.ndarray, classes: Vocabulary, decoding: Decoding, key: Key | None = None
+) -> np.ndarray:
+    """Segments, in frames. `sounds` is (12, frames), and `key` fixes the key."""
+    candidates = scores.chords
+    if key is not None:
+        candidates = _reweighed(candidates, _fit_to_key(classes, key)[candidates["class"]])
     chords = _chord_of_each_token(candidates, scores.change.max(1), len(classes.chords), decoding)
-    segments, segment = _segments(chords, scores.change)
-    token = candidates["token"]
-    chosen = candidates["probability"] * (candidates["class"] == chords[token])
-    segments["probability"] = np.bincount(segment[token], chosen, len(segments)) / np.bincount(segment)
-    keys = _key_candidates(scores.keys, chords, classes, decoding)
-    segments["key"] = _key_of_each_segment(keys, segment, scores.modulation, decoding) if key is None else key.index
-    segments["tonicized"] = _tonicized_of_each_segment(keys, segment, segments["key"])
+    added = _added_of_each_token(scores, sounds, chords, classes, decoding)
+    segments, segment = _segments(chords, added, scores.change)
+    _add_class_shares(segments, segment, candidates, len(classes.chords))
+    _add_keys(
+        segments, segment, _key_candidates(scores.keys, chords, classes, decoding), scores.modulation, decoding, key
+    )
     return segments
 
 
@@ -81,16 +95,45 @@ def _chord_of_each_token(candidates: np.ndarray, change: np.ndarray, classes: in
     return contenders[best_path(evidence, cost)][stretch]
 
 
-def _segments(chords: np.ndarray, change: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Runs of one chord, and the run that each token is in."""
+def _added_of_each_token(
+    scores: HarmonyScores, sounds: np.ndarray, chords: np.ndarray, classes: Vocabulary, decoding: Decoding
+) -> np.ndarray:
+    """Within one basic chord, the extensions change only where the change head is sure of it."""
+    if not scores.tones.size:
+        return np.zeros_like(chords)
+    change = scores.change.max(1)
+    is_peak = (change > decoding.extension_change) & (change >= np.roll(change, 1)) & (change > np.roll(change, -1))
     changed = np.diff(chords, prepend=-1) != 0
+    starts = np.flatnonzero(changed | (is_peak & ~np.roll(changed, 1) & ~np.roll(changed, -1)))
+    lengths = np.diff(starts, append=len(chords))
+    chances = np.add.reduceat(scores.tones, starts) / lengths[:, None]
+    heard = np.logical_or.reduceat(sounds, starts * scores.change.shape[1], axis=1).T
+    return added_tones(chords[starts], chances, heard, classes, decoding.extension_chance).repeat(lengths)
+
+
+def _segments(chords: np.ndarray, added: np.ndarray, change: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Runs of one chord, and the run that each token is in."""
+    changed = np.diff(chords << 12 | added, prepend=-1) != 0
     starts = np.flatnonzero(changed)
-    segments = np.empty(len(starts), SEGMENT)
+    segments = np.zeros(len(starts), SEGMENT)
     # A token is labelled by its last frame, and the change head says on which of its frames the chord begins.
     segments["first"] = starts * change.shape[1] + change[starts].argmax(1) * (starts > 0)
     segments["last"] = np.append(segments["first"][1:], change.size)
-    segments["chord"] = chords[starts]
+    segments["chord"], segments["added"] = chords[starts], added[starts]
     return segments, np.cumsum(changed) - 1
+
+
+def _add_class_shares(segments: np.ndarray, segment: np.ndarray, candidates: np.ndarray, classes: int) -> None:
+    """The mean probability of each segment's chord, and of the next likeliest."""
+    cells, cell = np.unique(segment[candidates["token"]] * classes + candidates["class"], return_inverse=True)
+    row, chord = np.divmod(cells, classes)
+    share = np.bincount(cell, candidates["probability"]) / np.bincount(segment)[row]
+    chosen = chord == segments["chord"][row]
+    segments["probability"][row[chosen]] = share[chosen]
+    order = np.flatnonzero(~chosen)[np.argsort((row - share / 2)[~chosen], kind="stable")]
+    rank = np.arange(len(order)) - np.searchsorted(row[order], row[order])
+    order, rank = order[rank < ALTERNATIVES], rank[rank < ALTERNATIVES]
+    segments["others"][row[order], rank], segments["other_probabilities"][row[order], rank] = chord[order], share[order]
 
 
 @cache
@@ -109,19 +152,37 @@ def _key_candidates(candidates: np.ndarray, chords: np.ndarray, classes: Vocabul
     return _reweighed(candidates, fit**decoding.fit_weight)
 
 
-def _key_of_each_segment(
-    keys: np.ndarray, segment: np.ndarray, modulation: np.ndarray, decoding: Decoding
-) -> np.ndarray:
-    by_token = _table(keys["token"], keys["class"] // 12, keys["probability"], len(segment), len(KEYS))
-    starts = np.flatnonzero(np.diff(segment, prepend=-1))
-    cost = decoding.key_switch / (modulation[starts] + _FLOOR) ** decoding.key_steadiness
-    return best_path(np.add.reduceat(_evidence(by_token.astype(np.float32)), starts), cost)
+def _add_keys(
+    segments: np.ndarray,
+    segment: np.ndarray,
+    candidates: np.ndarray,
+    modulation: np.ndarray,
+    decoding: Decoding,
+    key: Key | None,
+) -> None:
+    """The key may change only where the chord does. A passage that repeats is read once, on all its evidence."""
+    candidate_key, above = np.divmod(candidates["class"], 12)
+    by_token = _table(candidates["token"], candidate_key, candidates["probability"], len(segment), len(KEYS)).astype(
+        np.float32
+    )
+    starts, tokens = np.flatnonzero(np.diff(segment, prepend=-1)), np.bincount(segment)[:, None]
+    segments["key_shares"] = np.add.reduceat(by_token, starts) / tokens
+    twins = _twins(segments["chord"]) if decoding.pools_repeats else np.arange(len(segments))
+    if key is None:
+        evidence = pooled(np.add.reduceat(_evidence(by_token), starts), twins) * (tokens / pooled(tokens, twins))
+        path = best_path(evidence, decoding.key_switch / (modulation[starts] + _FLOOR) ** decoding.key_steadiness)
+        segments["key"] = pooled(np.eye(len(KEYS))[path] * tokens, twins).argmax(1)
+    else:
+        segments["key"] = key.index
+    row = segment[candidates["token"]]
+    support = _table(row, above, candidates["probability"] * (candidate_key == segments["key"][row]), len(segments), 12)
+    segments["tonicized"] = (KEY_TONIC[segments["key"]] + pooled(support, twins).argmax(1)) % 12
 
 
-def _tonicized_of_each_segment(keys: np.ndarray, segment: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    (key, above), row = np.divmod(keys["class"], 12), segment[keys["token"]]
-    support = _table(row, above, keys["probability"] * (key == chosen[row]), len(chosen), 12)
-    return (KEY_TONIC[chosen] + support.argmax(1)) % 12
+def _twins(chords: np.ndarray) -> np.ndarray:
+    """A repeat may differ in its extensions, and may so be cut into more segments."""
+    changed = np.diff(chords, prepend=-1) != 0
+    return np.flatnonzero(changed)[first_occurrences(chords[changed])][np.cumsum(changed) - 1]
 
 
 def _reweighed(candidates: np.ndarray, weight: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ Pitch-class features measure register against the piece itself, so transposing a
 
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
+from functools import cached_property
 
 import numpy as np
 
@@ -40,14 +41,22 @@ class Row(IntEnum):
     HIGH = auto()
     LONG_ONSETS = auto()
     LOUDNESS = auto()
+    BLOCK = auto()  # struck and let go together with other notes
+    # The same in every frame: how the whole piece begins and ends, which speaks for its tonic.
+    OPENING = auto()
+    CLOSING = auto()
 
 
 PIANO_ROLL = ("piano_roll",)
 _NAMES = tuple(row.name.lower() for row in Row)
-INPUTS = {"piano_roll": PIANO_ROLL, "pitch_classes": _NAMES[: Row.PASSING], "voices": _NAMES[: Row.LOUDNESS + 1]}
-KEY_FEATURES = slice(Row.GIVEN_MAJOR, Row.GIVEN_MINOR + 1)
+INPUTS = {
+    "piano_roll": PIANO_ROLL,
+    "pitch_classes": _NAMES[: Row.PASSING],
+    "voices": _NAMES[: Row.BLOCK],
+    "whole": _NAMES,
+}
 # These tell of the key, the meter or the bars around, and not of a frame's own notes.
-CONTEXT_FEATURES = _NAMES[Row.AROUND : Row.PASSING]
+CONTEXT_FEATURES = (*_NAMES[Row.AROUND : Row.PASSING], *_NAMES[Row.OPENING :])
 # General MIDI programs from the woodblock up are percussion and sound effects.
 _FIRST_UNPITCHED_PROGRAM = 115
 _CONTEXT_FRAMES = 128
@@ -57,7 +66,13 @@ _CONTEXT_FRAMES = 128
 class Frames:
     grid: Grid
     inputs: np.ndarray
-    sounding: np.ndarray  # how many pitch classes sound in each frame
+    sounds: np.ndarray  # (12, frames): whether each pitch class sounds
+    is_ensemble: bool
+
+    @cached_property
+    def sounding(self) -> np.ndarray:
+        """How many pitch classes sound in each frame."""
+        return np.count_nonzero(self.sounds, axis=0)
 
 
 def frame_height(features: tuple[str, ...]) -> int:
@@ -66,21 +81,33 @@ def frame_height(features: tuple[str, ...]) -> int:
     return PIANO_KEYS if features == PIANO_ROLL else 12 * len(features)
 
 
-def frame_song(song: Song, features: tuple[str, ...], key: Key | None = None) -> Frames:
-    """`key` tells a pitch-class network which key to read the song in."""
+def frame_song(song: Song, features: tuple[str, ...], key: Key | None = None, whole: Song | None = None) -> Frames:
+    """`key` tells a pitch-class network which key to read the song in. `whole` is what the song is an excerpt of."""
+    song = pitched_part(song)
+    return frame_on_grid(song, find_grid(song), features, key, whole or song)
+
+
+def pitched_part(song: Song) -> Song:
     pitched = song.notes["program"] < _FIRST_UNPITCHED_PROGRAM
-    if pitched.any() and not pitched.all():
-        song = replace(song, notes=song.notes[pitched])
-    grid = find_grid(song)
+    return replace(song, notes=song.notes[pitched]) if pitched.any() and not pitched.all() else song
+
+
+def frame_on_grid(song: Song, grid: Grid, features: tuple[str, ...], key: Key | None, whole: Song) -> Frames:
     spans = NoteSpans(song.notes, grid)
     sounds = spans.share(spans.release)
     if features == PIANO_ROLL:
         inputs = spans.piano_roll()
     else:
         inputs = _pitch_class_features(spans, sounds, grid, key)
+        inputs[:, Row.OPENING :] = _ends(whole)[..., None]
         if features != _NAMES:
             inputs = inputs[:, [_NAMES.index(name) for name in features]]
-    return Frames(grid, inputs.reshape(-1, len(grid)), np.count_nonzero(sounds > 0.01, axis=0))
+    return Frames(
+        grid,
+        inputs.reshape(-1, len(grid)),
+        sounds > 0.01,
+        bool(np.count_nonzero(np.bincount(song.notes["program"])) > 2),
+    )
 
 
 def _pitch_class_features(spans: NoteSpans, sounds: np.ndarray, grid: Grid, key: Key | None) -> np.ndarray:
@@ -118,8 +145,23 @@ def _pitch_class_features(spans: NoteSpans, sounds: np.ndarray, grid: Grid, key:
         out[:, Row.BEAT_ACCENT] = 0.5 * grid.accents[2]
     if key is not None:
         out[key.pitch_class, Row.GIVEN_MINOR if key.minor else Row.GIVEN_MAJOR] = 1
+    out[:, Row.BLOCK] = np.minimum(spans.share(spans.end, spans.block_weight()), 1)
     _add_voice_features(out, spans, sounds, 127 - np.median(top[top != NO_PITCH]))
     return out
+
+
+def _ends(song: Song) -> np.ndarray:
+    """(12, 2): the pitch classes of the first and of the last bar, the low and the long ones counting most."""
+    start, bar = song.notes["start"], 4 * song.timeline.ticks_per_beat
+    first, last = np.searchsorted(start, [start[0] + bar - bar // 16, start[-1] - bar // 2])
+    profiles = []
+    for notes in (song.notes[: max(first, 1)], song.notes[last:]):
+        weight = np.minimum(notes["release"] - notes["start"], bar) * np.exp2(
+            (notes["pitch"].min() - notes["pitch"]) / 10
+        )
+        profile = np.bincount(notes["pitch"] % 12, weight, 12)
+        profiles.append(0.7 * profile / profile.max())
+    return np.column_stack(profiles)
 
 
 def _add_voice_features(out: np.ndarray, spans: NoteSpans, sounds: np.ndarray, usual_top: float) -> None:

@@ -21,7 +21,8 @@ _NOT_OWN = -1
 
 
 class _Window(NamedTuple):
-    frames: np.ndarray
+    piece: np.ndarray
+    frames: slice
     first: int  # its first token, counted through all the pieces
     low: int
     high: int
@@ -61,14 +62,19 @@ def _score(model: HarmonyTransformer, pieces: Sequence[np.ndarray], size: int, b
         for start, (low, high) in zip(starts, pairwise(borders), strict=True):
             windows.append(
                 _Window(
-                    piece[:, start * per_token : (start + size) * per_token], first + start, low - start, high - start
+                    piece,
+                    slice(start * per_token, (start + size) * per_token),
+                    first + start,
+                    low - start,
+                    high - start,
                 )
             )
 
     def gather(batch: Sequence[_Window]) -> list[np.ndarray]:
-        frames = np.zeros((len(batch), len(pieces[0]), size * per_token), np.float32)
+        frames = np.zeros((len(batch), pieces[0].shape[0], size * per_token), np.float32)
         places = np.full((len(batch), size), _NOT_OWN, np.int32)
-        for row, (window, first, low, high) in enumerate(batch):
+        for row, (piece, taken, first, low, high) in enumerate(batch):
+            window = piece[:, taken]
             frames[row, :, : window.shape[1]] = window
             places[row, low:high] = np.arange(first + low, first + high)
         return [frames, places]
@@ -77,12 +83,21 @@ def _score(model: HarmonyTransformer, pieces: Sequence[np.ndarray], size: int, b
         logits, own = Logits(*(part.float() for part in model(frames))), places != _NOT_OWN
         chords, keys = _probabilities(logits, model.settings)
         change, modulation = logits.change.view(-1, size, per_token)[own], logits.modulation[own].sigmoid()
-        return change.cpu().numpy(), modulation.cpu().numpy(), _prune(chords, places), _prune(keys, places)
+        tones = logits.tones.permute(1, 2, 0)[own].sigmoid()
+        return (
+            change.cpu().numpy(),
+            modulation.cpu().numpy(),
+            tones.cpu().numpy(),
+            _prune(chords, places),
+            _prune(keys, places),
+        )
 
     batches = in_batches(model, windows, batch_size, gather, run)
-    change, modulation, chords, keys = map(np.concatenate, zip(*batches, strict=True))
+    change, modulation, tones, chords, keys = map(np.concatenate, zip(*batches, strict=True))
     by_token = (np.split(values, firsts[1:-1]) for values in (change, modulation))
-    return list(map(HarmonyScores, *by_token, _by_piece(chords, firsts), _by_piece(keys, firsts)))
+    return list(
+        map(HarmonyScores, *by_token, _by_piece(chords, firsts), _by_piece(keys, firsts), np.split(tones, firsts[1:-1]))
+    )
 
 
 def _probabilities(logits: Logits, settings: HarmonySettings) -> tuple[Tensor, Tensor]:

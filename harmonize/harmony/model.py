@@ -16,7 +16,6 @@ class Logits(NamedTuple):
     key: Tensor  # (classes, windows, tokens)
     modulation: Tensor  # (windows, tokens); zero without that head
     tones: Tensor  # (12, windows, tokens), or (0, windows, tokens) without that head
-    early_change: Tensor  # the encoder's own, which divides the regions
 
 
 class Attention(nn.Module):
@@ -47,7 +46,8 @@ class Attention(nn.Module):
         shape = queries.shape
         span = min(self.span, shape[3])
         blocks = (*shape[:2], -1, span // self.pooled)
-        keys = _pool(keys, self.pooled)
+        if self.pooled > 1:
+            keys = keys.unflatten(3, (-1, self.pooled)) @ keys.new_full((self.pooled,), 1 / self.pooled)
         query = self._split(self.query(queries.view(*shape[:2], -1, span)))
         key = self._split(self.key(keys.view(blocks)))
         value = self._split(self.value((keys if values is None else values).view(blocks)))
@@ -55,10 +55,6 @@ class Attention(nn.Module):
         weights = torch.add(bias, query.mT @ key, alpha=query.shape[2] ** -0.5).softmax(-1)
         mixed = (value @ weights.mT).unflatten(2, (shape[0], -1))
         return self.out(mixed.permute(2, 1, 3, 0, 4).reshape(shape[0], -1, *shape[2:]))
-
-
-def _pool(x: Tensor, tokens: int) -> Tensor:
-    return x if tokens == 1 else x.unflatten(3, (-1, tokens)) @ x.new_full((tokens,), 1 / tokens)
 
 
 def _near_attention(settings: HarmonySettings) -> Attention:
@@ -130,28 +126,18 @@ class Embedding(nn.Module):
 
 
 class Stack(nn.Module):
-    """Layers in sequence; the output is the last one's, or a learned weighted sum of all.
+    """Layers in sequence; the output is the last one's, or a learned weighted sum of all."""
 
-    Those after the first `fine` take `merged` tokens as one, and add what they find to each of them.
-    """
-
-    def __init__(self, layers: list[Layer], weighted_sum: bool, fine: int = 0, merged: int = 1) -> None:
+    def __init__(self, layers: list[Layer], weighted_sum: bool) -> None:
         super().__init__()
-        self.fine, self.merged = fine if merged > 1 else len(layers), merged
         self.layers = nn.ModuleList(layers)
         self.layer_weights = nn.Parameter(torch.zeros(len(layers))) if weighted_sum else None
 
     def forward(self, x: Tensor, encoded: Tensor | None = None) -> Tensor:
         outputs = []
-        for layer in self.layers[: self.fine]:
+        for layer in self.layers:
             x = layer(x, encoded)
             outputs.append(x)
-        if self.merged > 1:
-            merged = pooled = _pool(x, self.merged)
-            for layer in self.layers[self.fine :]:
-                merged = layer(merged)
-            x = x + torch.stack([merged - pooled] * self.merged, -1).flatten(3)
-            outputs += [x] * (len(self.layers) - self.fine)
         if self.layer_weights is not None:
             x = torch.stack(outputs, -1) @ self.layer_weights.softmax(0)
         return normalise(x)
@@ -183,19 +169,15 @@ class HarmonyTransformer(nn.Module):
         self.decoder_embedding = Embedding(settings)
         local = [Layer(settings) for _ in range(settings.local_layers)]
         attentions = (_near_attention, _far_attention)
-        merged = settings.merged
-        encoder = [Layer(merged, attentions[depth % 2](merged)) for depth in range(settings.encoder_layers)]
+        encoder = [Layer(settings, attentions[depth % 2](settings)) for depth in range(settings.encoder_layers)]
         decoder = [Layer(settings, _near_attention(settings), decoder=True) for _ in range(settings.decoder_layers)]
-        self.encoder = Stack(local + encoder, settings.weighted_layers, len(local), settings.merged_tokens)
+        self.encoder = Stack(local + encoder, settings.weighted_layers)
         self.decoder = Stack(decoder, settings.weighted_layers)
         self.change_head = nn.Linear(settings.channels, settings.frames_per_token)
         self.chord_head = Head(settings, settings.chord_classes)
         self.key_head = Head(settings, settings.key_classes)
         self.modulation_head = nn.Linear(settings.channels, 1) if settings.modulation_head else None
         self.tones_head = Head(settings, 12) if settings.tones_head else None
-        self.late_change_head = (
-            nn.Linear(settings.channels, settings.frames_per_token) if settings.late_change else None
-        )
 
     def forward(self, frames: Tensor) -> Logits:
         """`frames` is (windows, features, frames); pitch-class features come pitch class by pitch class."""
@@ -210,13 +192,10 @@ class HarmonyTransformer(nn.Module):
         near = self.settings.near_tokens or tokens_each
         regions = regionalise(embedded.view(*embedded.shape[:2], -1, near), changes.reshape(-1, near))
         decoded = self.decoder(embedded + regions.reshape(embedded.shape) + encoded, encoded)
-        head, constant = self.modulation_head, decoded[0].permute(1, 2, 0)
-        modulation = head(constant)[..., 0] if head else torch.zeros_like(changes)
-        late = change + self.late_change_head(constant) if self.late_change_head else change
+        head = self.modulation_head
+        modulation = head(decoded[0].permute(1, 2, 0))[..., 0] if head else torch.zeros_like(changes)
         tones = self.tones_head(decoded) if self.tones_head else decoded[:0, 0]
-        return Logits(
-            late.flatten(1), self.chord_head(decoded), self.key_head(decoded), modulation, tones, change.flatten(1)
-        )
+        return Logits(change.flatten(1), self.chord_head(decoded), self.key_head(decoded), modulation, tones)
 
 
 def regionalise(x: Tensor, change_logits: Tensor) -> Tensor:

@@ -87,3 +87,8 @@ class NoteSpans:
         voices = np.bincount(part, self.end - self.start) / alone
         chordal = np.clip(voices - 1.15, 0.05, 1)
         return (chordal / chordal.max())[part]
+
+    def block_weight(self) -> np.ndarray:
+        """For each note: 1 if two others begin and end with it, less if one does, and 0 if none."""
+        _, group, size = np.unique(self.first << 32 | self._last(self.end), return_inverse=True, return_counts=True)
+        return np.clip(0.7 * size[group] - 1.1, 0, 1)

@@ -1,6 +1,6 @@
 """The shape of a harmony network and how its scores are decoded; both are stored in its checkpoint."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -15,7 +15,7 @@ class HarmonySettings:
     """The defaults are the paper's."""
 
     # Names a list of features; a checkpoint has that list itself.
-    inputs: Literal["piano_roll", "pitch_classes", "voices"] = "piano_roll"
+    inputs: Literal["piano_roll", "pitch_classes", "voices", "whole"] = "piano_roll"
     features: tuple[str, ...] = ()
     forms: Forms = FORMS
     vocabulary: Literal["functions", "absolute"] = "functions"
@@ -48,30 +48,22 @@ class HarmonySettings:
     modulation_head: bool = False
     # A head for every tone of the whole chord, from which its extensions are read.
     tones_head: bool = False
-    # The encoder's layers of attention take this many tokens as one, and have this width unless it is 0.
-    merged_tokens: int = 1
-    merged_hidden_channels: int = 0
-    # Whether the decoder corrects the encoder's guess at where chords change.
-    late_change: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "features", self.features or INPUTS[self.inputs])
         frame_height(self.features)
         if self.share_transpositions and (self.reads_piano_roll or self.vocabulary != "absolute"):
-            raise ValueError("share_transpositions needs pitch_classes or voices inputs and the absolute vocabulary")
+            raise ValueError("share_transpositions needs inputs by pitch class and the absolute vocabulary")
         if min(self.heads, self.frames_per_token, self.channels, self.encoder_layers, self.decoder_layers) < 1:
             raise ValueError("sizes and layer counts must be at least 1")
         if self.attention_channels % self.heads or self.window_frames % (
             self.frames_per_token * (self.block_tokens or 1)
         ):
             raise ValueError("heads must divide attention_channels, and tokens and blocks the window")
-        parts = (self.near_tokens or 1, self.pooled_tokens, self.merged_tokens)
-        if not all(parts) or any(self.window_tokens % part for part in parts):
-            raise ValueError("near_tokens, pooled_tokens and merged_tokens must divide the window's tokens")
-        if self.merged_tokens > 1 and (
-            self.near_tokens % self.pooled_tokens or self.pooled_tokens % self.merged_tokens
+        if not self.pooled_tokens or any(
+            self.window_tokens % part for part in (self.near_tokens or 1, self.pooled_tokens)
         ):
-            raise ValueError("merged_tokens must divide pooled_tokens, and that near_tokens")
+            raise ValueError("near_tokens and pooled_tokens must divide the window's tokens")
 
     @property
     def reads_piano_roll(self) -> bool:
@@ -80,18 +72,6 @@ class HarmonySettings:
     @property
     def classes(self) -> Vocabulary:
         return vocabulary_of(self.forms)
-
-    @property
-    def merged(self) -> "HarmonySettings":
-        """As the layers that merge tokens see them."""
-        return replace(
-            self,
-            window_frames=self.window_frames // self.merged_tokens,
-            near_tokens=self.near_tokens // self.merged_tokens,
-            pooled_tokens=self.pooled_tokens // self.merged_tokens,
-            hidden_channels=self.merged_hidden_channels or self.hidden_channels,
-            merged_tokens=1,
-        )
 
     @property
     def order(self) -> int:
@@ -127,8 +107,17 @@ class Decoding:
     fit_weight: float = 0.0
     # By whether the key is minor, then the tonicized tonic and the chord, both measured from the key's tonic.
     chord_fit: np.ndarray | None = field(default=None, repr=False)
+    pools_repeats: bool = True
+    # A tone is an extension from this chance up, and extensions change where the change head's logit is above the next.
+    extension_chance: float = 0.5
+    extension_change: float = 0.0
+    key_confidence_slope: float = 1.0
+    key_confidence_offset: float = 0.0
     confidence_slope: float = 1.0
     confidence_offset: float = 0.0
     crowding_slope: float = 0.0
+    piece_slope: float = 0.0
+    off_grid_offset: float = 0.0
+    ensemble_offset: float = 0.0
     # Added where the whole piece is a single line.
     melody_offset: float = 0.0

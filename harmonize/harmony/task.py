@@ -9,8 +9,9 @@ import numpy as np
 
 from harmonize.findings import Findings
 from harmonize.harmony.decoding import HarmonyScores, decode
-from harmonize.harmony.frames import Frames, frame_song
+from harmonize.harmony.frames import Frames
 from harmonize.harmony.labelling import label_chords
+from harmonize.harmony.long_frames import frame_any_song
 from harmonize.harmony.settings import Decoding, HarmonySettings
 from harmonize.music.song import Song
 from harmonize.store.checkpoints import Checkpoint
@@ -49,7 +50,7 @@ class HarmonyTask(Task[Frames, HarmonyScores]):
         return HarmonyTransformer(self.settings)
 
     def prepare(self, song: Song) -> Frames:
-        return frame_song(song, self.settings.features, self.key)
+        return frame_any_song(song, self.settings.features, self.key)
 
     def score(
         self, network: "HarmonyTransformer", inputs: Sequence[np.ndarray], batch_size: int
@@ -60,5 +61,5 @@ class HarmonyTask(Task[Frames, HarmonyScores]):
 
     def finish(self, findings: Findings, song: Song, prepared: Frames | None, scores: HarmonyScores | None) -> Findings:
         assert prepared and scores
-        segments = decode(scores, self.settings.classes, self.decoding, self.key)
+        segments = decode(scores, prepared.sounds, self.settings.classes, self.decoding, self.key)
         return label_chords(findings, segments, self.settings.classes, song, prepared, self.decoding, self.key)

@@ -10,7 +10,7 @@ import numpy as np
 
 from harmonize.theory.chord import Chord
 from harmonize.theory.key import Key
-from harmonize.theory.kinds import INTERVALS, POWER
+from harmonize.theory.kinds import INTERVALS, classify
 
 UNKNOWN = -1
 # By `Key.index`, which is what arrays hold in place of a Key.
@@ -21,16 +21,17 @@ KEY_CLASSES = len(KEYS) * 12
 
 Forms = tuple[tuple[str, int], ...]
 _RARE = {("sus2", 2), ("sus2", 7), ("sus4", 5)}
-_SLASH_CHORDS = (("maj", 2), ("maj", 5), ("min7", 5))
+# A triad over these is a seventh chord on its bass.
+_OTHER_CHORDS = {("maj", 9), ("min", 8), ("min", 9)}
 # What a network that is trained today gets.
 FORMS: Forms = (
     *(
         (kind, bass)
         for kind, tones in INTERVALS.items()
-        for bass in tones
-        if (kind, bass) not in _RARE and kind != POWER
+        for bass in (range(12) if kind in ("maj", "min") else tones)
+        if (kind, bass) not in _RARE | _OTHER_CHORDS
     ),
-    *_SLASH_CHORDS,
+    *(("7", 5), ("maj7", 2), ("min7", 5)),
 )
 
 
@@ -42,6 +43,15 @@ class Vocabulary:
 
     def chord_class(self, root: int, kind: str, bass: int) -> int:
         return self._classes.get(Chord(root % 12, kind, bass % 12), UNKNOWN)
+
+    def nearest(self, chord: Chord) -> Chord:
+        """The chord, or over a bass that no class has, the same notes named from it, or else without it."""
+        if self.chord_class(*chord[:3]) != UNKNOWN:
+            return chord
+        kind, extensions = classify(tone - chord.bass for tone in chord.all_pitch_classes) or ("", ())
+        if kind in ("min7", "hdim7", "maj7", "7", "dim7") and not extensions:
+            return Chord(chord.bass, kind, chord.bass)
+        return chord._replace(bass=chord.root)
 
     def from_tonic(self, chord: np.ndarray, key: np.ndarray) -> np.ndarray:
         """The classes that the chords would have if their keys' tonics were C."""

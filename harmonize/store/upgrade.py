@@ -33,6 +33,11 @@ _FORMS_1 = (
     ("maj", 2, 5),
     ("min7", 5),
 )
+_DECODING_1 = {
+    **dict.fromkeys(("key_steadiness", "fit_weight", "crowding_slope", "piece_slope", "off_grid_offset"), 0.0),
+    **dict.fromkeys(("ensemble_offset", "extension_change", "key_confidence_offset"), 0.0),
+    **{"pools_repeats": False, "extension_chance": 0.5, "key_confidence_slope": 1.0},
+}
 
 
 def upgrade(kind: str, stored_format: int, config: Config) -> Config:
@@ -43,10 +48,7 @@ def upgrade(kind: str, stored_format: int, config: Config) -> Config:
 
 def _harmony_1(config: Config) -> Config:
     model = {"near_tokens": 0, "pooled_tokens": 1, "modulation_head": False, **config["model"]}
-    model |= {"tones_head": False, "merged_tokens": 1, "merged_hidden_channels": 0, "late_change": False}
+    model["tones_head"] = False
     model["features"] = _FEATURES_1[model["inputs"]]
     model["forms"] = [[kind, bass] for kind, *basses in _FORMS_1 for bass in basses]
-    return {
-        "model": model,
-        "decoding": {"key_steadiness": 0, "fit_weight": 0, "crowding_slope": 0, **config["decoding"]},
-    }
+    return {"model": model, "decoding": _DECODING_1 | config["decoding"]}

@@ -1,6 +1,7 @@
 """Names that depend on the chords around: applied chords, enharmonic twins and spelling."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from harmonize.theory.chord import Chord
 from harmonize.theory.key import Key
@@ -30,6 +31,13 @@ def name_chords(
             name_chord(chord, key, local, is_cadential(chord, following, local), _root(chord, following, local))
         )
     return named
+
+
+@lru_cache(maxsize=16384)
+def name_in_place_of(chord: Chord, following: Chord | None, key: Key) -> NamedChord:
+    """A chord that might stand before `following`, named with nothing else in view."""
+    chords = settle_twins([chord, following] if following else [chord])
+    return name_chords(chords, [key] * len(chords))[0]
 
 
 def following_chords(chords: Sequence[Chord]) -> list[Chord | None]:
@@ -69,6 +77,7 @@ def _target(chord: Chord, following: Chord | None, key: Key) -> int | None:
     return target if chord.kind == "7" and degree in _PLAINLY_APPLIED[key.minor] else None
 
 
+@lru_cache(maxsize=16384)
 def _is_diatonic(chord: Chord, key: Key) -> bool:
     return all(map(key.has_pitch_class, chord.pitch_classes)) or bool(
         key.mode and all(map(key.allows, chord.pitch_classes))
@@ -87,6 +96,8 @@ def _with_guesses(chords: Sequence[Chord], keys: Sequence[Key], ruled: list[int]
     tonics = list(ruled)
     for row, (chord, key, guess) in enumerate(zip(chords, keys, guesses, strict=True)):
         if guess == key.pitch_class or guess == ruled[row] or chord.implied_tonic is not None:
+            continue
+        if key.mode and _is_diatonic(chord, key):
             continue
         local, ahead = applied_key(guess, key), chords[row + 1 : row + 3]
         if (guess - key.pitch_class) % 12 not in _TARGETS[key.minor] or not ahead:
@@ -130,7 +141,27 @@ def settle_twins(chords: Sequence[Chord]) -> list[Chord]:
             )
         elif chord.quality == "aug6" and (is_jazz or not _resolves(chord, following)):
             settled[row] = _as_seventh(chord)
+        elif (
+            chord.kind in ("min7", "hdim7")
+            and chord.inversion == 1
+            and _is_sixth(chord, chords[row - 1] if row else None, following)
+        ):
+            settled[row] = Chord(
+                chord.bass,
+                "maj" if chord.kind == "min7" else "min",
+                chord.bass,
+                ("6", "9")[: 1 + ("11" in chord.extensions)],
+            )
     return settled
+
+
+def _is_sixth(chord: Chord, before: Chord | None, following: Chord | None) -> bool:
+    """Am7/C is C6, unless it is an Am7 turned over, or leads on as a ii65 does."""
+    if before and before.root == chord.root:
+        return False
+    return following is None or (
+        (following.bass - chord.bass) % 12 not in (1, 2) and (following.root - chord.root) % 12 not in (0, 2, 5)
+    )
 
 
 def _resolves(sixth: Chord, following: Chord | None) -> bool:

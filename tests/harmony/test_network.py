@@ -24,7 +24,8 @@ from tests.builders import CLEAN, QUIRKS, midi_file, note_events
 PAPER = HarmonySettings(channels=16, attention_channels=8, hidden_channels=8, window_frames=32, dropout=0)
 HEIGHT = frame_height(INPUTS["voices"])
 SHARED = replace(PAPER, features=INPUTS["voices"], vocabulary="absolute", share_transpositions=True, frames_per_token=2)
-SHARED = replace(SHARED, near_tokens=8, pooled_tokens=4, modulation_head=True)
+SHARED = replace(SHARED, near_tokens=8, pooled_tokens=4, modulation_head=True, tones_head=True)
+NO_TONES, SOUNDS = np.empty((0, 0)), np.ones((12, 24), bool)
 
 
 def test_transposing_the_input_rotates_the_output():
@@ -33,7 +34,7 @@ def test_transposing_the_input_rotates_the_output():
     before, after = model(frames), model(frames.roll(5 * HEIGHT // 12, 1))
     assert torch.allclose(after.change, before.change, atol=1e-4)
     assert torch.allclose(after.modulation, before.modulation, atol=1e-4)
-    for moved, original in ((after.chord, before.chord), (after.key, before.key)):
+    for moved, original in ((after.chord, before.chord), (after.key, before.key), (after.tones, before.tones)):
         assert torch.allclose(moved, original.roll(5 * len(original) // 12, 0), atol=1e-4)
         assert not torch.allclose(moved, original, atol=1e-2)
 
@@ -68,18 +69,20 @@ def test_a_change_of_key_costs_more_where_none_is_expected(modulation, keys):
     def certain(*classes):
         return np.array([(token, index, 1) for token, index in enumerate(np.repeat(classes, 4))], CANDIDATE)
 
-    scores = HarmonyScores(np.zeros((12, 2)), np.full(12, modulation), certain(0, 1, 0), certain(0, 14 * 12, 0))
-    assert decode(scores, TODAY, Decoding(key_switch=1, key_steadiness=1.5))["key"].tolist() == keys
+    scores = HarmonyScores(
+        np.zeros((12, 2)), np.full(12, modulation), certain(0, 1, 0), certain(0, 14 * 12, 0), NO_TONES
+    )
+    assert decode(scores, SOUNDS, TODAY, Decoding(key_switch=1, key_steadiness=1.5))["key"].tolist() == keys
 
 
 @pytest.mark.parametrize(("fit_weight", "tonicized"), [(0, 2), (0.4, 9)])
 def test_the_chosen_chord_settles_a_doubtful_tonicization(fit_weight, tonicized):
-    seen = np.array([(0, 1, 0, 7, chord_class(2, "7", 2)), (1, 2, 0, 0, chord_class(7, "7", 7))] * 20, LABEL)
+    seen = np.array([(0, 1, 0, 7, chord_class(2, "7", 2), 0), (1, 2, 0, 0, chord_class(7, "7", 7), 0)] * 20, LABEL)
     decoding = Decoding(fit_weight=fit_weight, chord_fit=count_chord_fit([SimpleNamespace(labels=seen)]))
     # E7 in D major, which the key head reads in D a little more than in A.
     chords = np.array([(0, chord_class(4, "7", 4), 1)], CANDIDATE)
     keys = np.array([(0, 4 * 12, 0.6), (0, 4 * 12 + 7, 0.4)], CANDIDATE)
-    [segment] = decode(HarmonyScores(np.zeros((1, 2)), np.ones(1), chords, keys), TODAY, decoding)
+    [segment] = decode(HarmonyScores(np.zeros((1, 2)), np.ones(1), chords, keys, NO_TONES), SOUNDS, TODAY, decoding)
     assert (segment["key"], segment["tonicized"]) == (4, tonicized)
 
 

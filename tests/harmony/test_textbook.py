@@ -7,7 +7,9 @@ import pytest
 
 import harmonize
 from harmonize.harmony.confidence import confidence
+from harmonize.harmony.frames import Frames
 from harmonize.harmony.settings import Decoding
+from harmonize.music.grid import Grid
 from harmonize.theory.key import Key
 from tests.builders import CLEAN, EXAMPLE, block_chords, meta, meter, midi_file, note_events, timed_events
 
@@ -73,7 +75,15 @@ def test_a_bare_melody_gets_a_key_and_low_confidence(analyzer):
 
 def test_a_thick_texture_lowers_confidence():
     decoding = Decoding(crowding_slope=-0.5)
-    two, three, five = (confidence(np.array([0.9]), decoding, np.array([0, tones]))[0] for tones in (2, 3, 5))
+    two, three, five = (
+        confidence(
+            np.array([0.9]),
+            np.ones(1),
+            Frames(Grid(np.arange(2), None), None, np.arange(12)[:, None] < tones, False),
+            decoding,
+        )[0]
+        for tones in (2, 3, 5)
+    )
     assert two == three == pytest.approx(0.9, abs=1e-3)
     assert five == pytest.approx(9 / (9 + np.e), abs=1e-2)
 
@@ -95,9 +105,9 @@ def test_transposing_keeps_the_numerals(analyzer, semitones):
 
 
 def test_a_given_key_changes_what_is_heard():
-    open_fifths = midi_file(note_events(block_chords([(45, 52, 57), (50, 57, 62), (45, 52, 57)])))
-    major, minor = (harmonize.analyze(open_fifths, key=key) for key in ("A", "am"))
-    assert (major.chords[0].symbol, minor.chords[0].symbol) == ("A", "Am")
+    octaves = midi_file(note_events(block_chords([(45, 57), (50, 62), (45, 57)])))
+    major, minor = (harmonize.analyze(octaves, key=key) for key in ("A", "am"))
+    assert (major.chords[0].roman, minor.chords[0].roman) == ("I", "i")
     assert {chord.key for chord in harmonize.analyze(CLEAN, key="Gb").chords} == {"Gb major"}
 
 

@@ -29,7 +29,9 @@ def check_with_music21(key, chord, tonicized=None, sixths=roman.Minor67Default.Q
     read = roman.RomanNumeral(
         str(names.numeral), tonic.lower() if key.minor else tonic, sixthMinor=sixths, seventhMinor=sixths
     )
-    assert {pitch.pitchClass for pitch in read.pitches} == set(chord.pitch_classes), names
+    # A power chord's numeral takes a third from the key.
+    thirds = {(chord.root + 3) % 12, (chord.root + 4) % 12} if chord.kind == "5" else set()
+    assert {pitch.pitchClass for pitch in read.pitches} - thirds == set(chord.pitch_classes), names
     assert read.bass().pitchClass == (chord.root if chord.inversion is None else chord.bass), names
 
 
@@ -87,6 +89,11 @@ def test_numerals_in_any_key_and_applied_to_any_degree(key, chord, tonicized, as
         ("Cm", Chord(2, "Fr", 8), None, ("Fr43", "Ab7b5", "Ab:(3,b5,b7)")),
         ("Cm", Chord(6, "dim7", 6), 7, ("viio7/V", "F#dim7", "F#:dim7")),
         ("C", Chord(5, "maj", 7), None, ("IV", "F/G", "F:maj/2")),
+        ("Em", Chord(9, "5", 9), None, ("iv", "A5", "A:5")),
+        ("Em", Chord(7, "5", 7), None, ("III", "G5", "G:5")),
+        ("C", Chord(2, "min7", 2, ("9",)), None, ("ii7", "Dm9", "D:min9")),
+        ("C", Chord(7, "sus4", 7, ("b7",)), None, ("V[no3][add4]", "G7sus4", "G:sus4(b7)")),
+        ("C", Chord(7, "maj", 0), None, ("V", "G/C", "G:maj/4")),
         ("C", Chord(5, "7", 5), None, ("IVd7", "F7", "F:7")),
         ("C", Chord(10, "maj", 10), None, ("bVII", "Bb", "Bb:maj")),
         ("G#m", Chord(7, "dim7", 7), None, ("viio7", "Gdim7", "G:dim7")),

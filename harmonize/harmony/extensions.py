@@ -1,0 +1,61 @@
+"""Extensions, from the tones that the network hears in the whole chord."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from harmonize.harmony.vocabulary import Vocabulary
+from harmonize.theory.chord import Chord
+from harmonize.theory.kinds import classify
+
+_FIFTH = 7
+# The semitones above the root that each kind can take.
+_ADDED = {
+    "maj": (2, 5, 6, 9),
+    "min": (2, 5, 9, 11),
+    "7": (1, 2, 3, 5, 6, 8, 9),
+    "maj7": (2, 6, 8, 9),
+    "min7": (2, 5, 9),
+    "hdim7": (2, 5),
+    "sus4": (1, 2, 9, 10),
+}
+# Of each pair, only the surer can be meant.
+_RIVALS = ((1, 2), (2, 3), (5, 6), (8, 9))
+
+
+@lru_cache(maxsize=8)
+def _tables(classes: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
+    """For each class: its pitch classes from the root up, and which of them it can take."""
+    roots = np.array([chord.root for chord in classes.chords])
+    allowed = [[step in _ADDED.get(kind, ()) and step != bass for step in range(12)] for kind, bass in classes.forms]
+    return (roots[:, None] + np.arange(12)) % 12, np.tile(allowed, (12, 1))
+
+
+def added_tones(
+    chords: np.ndarray, chances: np.ndarray, sounds: np.ndarray, classes: Vocabulary, least: float
+) -> np.ndarray:
+    """A bit for each semitone above the root that is added. Both arrays are (chords, pitch classes).
+
+    The fifth's bit is set where an altered tone stands beside it, and not in its place.
+    """
+    from_root, allowed = _tables(classes)
+    chance = np.take_along_axis(chances * sounds, from_root[chords], 1)
+    added = (chance > least) & allowed[chords]
+    for lower, upper in _RIVALS:
+        both = added[:, lower] & added[:, upper]
+        added[both, np.where(chance[both, lower] < chance[both, upper], lower, upper)] = False
+    added[:, _FIFTH] = (added[:, 6] | added[:, 8]) & (chance[:, _FIFTH] > 0.5)
+    return added @ (1 << np.arange(12))
+
+
+@lru_cache(maxsize=16384)
+def extended(chord: Chord, added: int) -> Chord:
+    steps = {step for step in range(12) if added >> step & 1}
+    if chord.kind == "sus4" and 10 not in steps:
+        steps &= {2}
+    tones = {(tone - chord.root) % 12 for tone in chord.pitch_classes}
+    # Over a ninth or a thirteenth, players call it a sharp eleventh even where they leave out the fifth.
+    if 8 in steps or (6 in steps and chord.kind == "7" and not steps & {2, 9}):
+        tones -= {_FIFTH} - {(chord.bass - chord.root) % 12}
+    kind, extensions = classify(tones | steps) or ("", ())
+    return chord._replace(extensions=extensions) if kind == chord.kind else chord
