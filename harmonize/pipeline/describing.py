@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from harmonize.findings import ChordSpan, Findings
+from harmonize.music.fingerprint import fingerprint
 from harmonize.music.pulse import Pulse
 from harmonize.music.song import Song
 from harmonize.pipeline.plan import Plan
@@ -37,6 +38,7 @@ def describe(source: Source, song: Song, findings: Findings, plan: Plan) -> Anal
         key_alternative=str(findings.key_alternative) if findings.key_alternative else None,
         timing=findings.pulse.timing if has_bars else None,
         bars=_bars(findings.pulse, song) if has_bars else None,
+        fingerprint=fingerprint(song),
         sections=findings.sections,
     )
 

@@ -1,24 +1,21 @@
-import csv
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from harmonize.evaluation.labelled_folder import COLUMNS
-from tests.builders import CLEAN, EXAMPLE, midi_file, note_events
+from tests.builders import CLEAN, EXAMPLE, ROOT, midi_file, note_events
 
 
 @pytest.fixture
-def labelled(analyzer):
-    """A folder that `evaluate harmony` reads, labelled by the model itself."""
+def labelled():
+    """A folder that `evaluate harmony` reads: two pieces, with the chords that they were composed on."""
     folder = Path("labelled", "songs")
     folder.mkdir(parents=True)
     for path in (CLEAN, EXAMPLE):
         (folder / path.name).write_bytes(path.read_bytes())
-        with (folder / f"{path.stem}.csv").open("w", newline="") as file:
-            writer = csv.DictWriter(file, COLUMNS, extrasaction="ignore")
-            writer.writeheader()
-            writer.writerows(map(vars, analyzer.analyze(path).chords))
+        (folder / f"{path.stem}.csv").write_bytes(
+            (ROOT / "tests" / "data" / "labels" / f"{path.stem}.csv").read_bytes()
+        )
     return folder
 
 

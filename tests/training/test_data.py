@@ -3,6 +3,7 @@
 import io
 import zipfile
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import pytest
@@ -13,10 +14,9 @@ from harmonize.theory.chord import Chord
 from harmonize.training.authorship.importers import read_songs
 from harmonize.training.downloads import Upstream, locate
 from harmonize.training.harmony import augmenting
-from harmonize.training.harmony.arranging import arrange
+from harmonize.training.harmony.arranging.composing import Composer
 from harmonize.training.harmony.corpora import dilemmadata, pop909, rwc
-from harmonize.training.harmony.loops import make_loop
-from harmonize.training.harmony.pieces import labels_at
+from harmonize.training.harmony.pieces import chords_of, labels_at, labels_of
 from tests.builders import block_chords, meta, midi_file, note_events, notes_of
 from tests.servers import serving
 
@@ -92,14 +92,16 @@ def rwc_labels(notes, rows):
     ):
         path.parent.mkdir(parents=True)
         path.write_bytes(content)
-    return rwc.read_piece(midi)[1]
+    return labels_of(rwc.read_labelled(midi)[1])
 
 
-def test_rwc_chords_are_reduced_and_keys_masked():
-    assert rwc_labels([(0, 9, 60)], b"0;1;N\n1;2;Ab:min9/b3\n").tolist() == [
-        (0, 960, *[UNKNOWN] * 3),
-        (960, 1920, UNKNOWN, UNKNOWN, CHORDS.index(Chord(8, "min7", 11))),
+def test_rwc_chords_keep_their_extensions_and_keys_are_masked():
+    labels = rwc_labels([(0, 9, 60)], b"0;1;N\n1;2;Ab:min9/b3\n")
+    assert labels[["start", "end", "key", "tonicized"]].tolist() == [
+        (0, 960, UNKNOWN, UNKNOWN),
+        (960, 1920, UNKNOWN, UNKNOWN),
     ]
+    assert chords_of(labels) == [None, Chord(8, "min7", 11, ("9",))]
 
 
 def test_late_rwc_labels_are_moved_onto_their_notes():
@@ -114,12 +116,19 @@ def test_folk_rnn_text_is_played_with_its_repeats():
     assert [song.notes["pitch"].tolist() for song in songs] == [[67, 66, 67, 66], [63]]
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_augmented_labels_still_fit_their_notes(seed):
-    rng = np.random.default_rng(seed)
-    song, labels = arrange(*make_loop(rng), rng)
-    song, labels = augmenting.perform(*augmenting.lose_bar_lines(song, labels, rng), 1.3, rng)
-    notes = song.notes
-    under = labels_at(labels, (notes["start"] + notes["end"]) // 2)["chord"]
-    fits = [pitch % 12 in CHORDS[chord].pitch_classes for pitch, chord in zip(notes["pitch"], under, strict=True)]
-    assert np.average(fits, weights=notes["end"] - notes["start"]) > 0.8
+@pytest.mark.parametrize("style", ["loops", "sketches"])
+def test_made_up_and_augmented_labels_fit_their_notes(style):
+    shares, unplayed, extended = [], 0, 0
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        song, labels = Composer([]).compose(style, 32, Random(seed))
+        for label, chord in zip(labels, chords_of(labels), strict=True):
+            notes = song.notes[(song.notes["start"] < label["end"]) & (song.notes["end"] > label["start"])]
+            extended += bool(chord.extensions)
+            unplayed += not set(chord.all_pitch_classes[len(chord.pitch_classes) :]) <= set(notes["pitch"] % 12)
+        song, labels = augmenting.perform(*augmenting.lose_bar_lines(song, labels, rng), 1.3, rng)
+        notes = song.notes
+        under = labels_at(labels, (notes["start"] + notes["end"]) // 2)["tones"]
+        shares.append(np.average(under >> notes["pitch"] % 12 & 1, weights=notes["end"] - notes["start"]))
+    assert np.mean(shares) > 0.9
+    assert unplayed < 0.1 * extended

@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from harmonize.evaluation.authorship import auc
-from harmonize.evaluation.harmony_metrics import SPAN, Comparison, Pair
+from harmonize.evaluation.harmony_metrics import SPAN, Comparison, Pair, tone_bits
 from harmonize.evaluation.labelled_folder import read_labels, span
 
 CORPORA = os.environ.get("HARMONIZE_TEST_DATA")
@@ -21,13 +21,39 @@ def test_accuracy_is_the_share_of_labelled_time():
     assert figures["calibration_error"] == pytest.approx(0.9 - 6 / 7, abs=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("label", "guess", "thirds", "tones", "extended"),
+    [
+        ((0, 4, 10), (0, 4, 7, 10), 100, 100, None),
+        ((0, 4, 7, 9), (0, 4, 7), 100, 0, 0),
+        ((0, 3, 5, 7, 10), (0, 2, 3, 5, 10), 100, 100, 100),
+        ((0, 2, 5, 7, 10), (0, 5, 7, 10), 100, 0, 0),
+        ((0, 3, 4, 10), (0, 3, 7, 10), 0, 0, 0),
+    ],
+)
+def test_tones_leave_aside_the_fifth_and_a_ninth_under_more(label, guess, thirds, tones, extended):
+    truth, found = (
+        np.array([span(0, 1, key, "", "C", "7", "C", tones=tone_bits(steps))], SPAN)
+        for key, steps in (("Cm", label), ("C", guess))
+    )
+    figures = Comparison([Pair(truth, found, home=7)]).figures()
+    assert [figures[name] for name in ("thirds", "tones", "extended", "key", "tonic", "home")] == [
+        thirds,
+        tones,
+        extended,
+        0,
+        100,
+        0,
+    ]
+
+
 def test_auc_counts_ties_as_half():
     human, generated = np.random.default_rng(0).integers(0, 5, (2, 30))
     assert auc(human, generated) == pytest.approx(roc_auc_score([1] * 30 + [0] * 30, [*human, *generated]))
 
 
 def test_evaluate_harmony(cli, labelled):
-    assert json.loads(cli("evaluate", "harmony", labelled.parent, "--json").out)["sets"]["songs"]["roman"] == 100
+    assert json.loads(cli("evaluate", "harmony", labelled.parent, "--json").out)["sets"]["songs"]["files"] == 2
     (labelled / "clean.mid").write_bytes(b"broken")
     ended = cli("evaluate", "harmony", labelled)
     assert ended.status == 1

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from harmonize.harmony.frames import KEY_FEATURES
+from harmonize.harmony.frames import Row
 from harmonize.harmony.model import HarmonyTransformer
 from harmonize.training.harmony.losses import HarmonyLoss, Lesson, LossSettings
 from harmonize.training.harmony.teacher import Teacher, Teaching
@@ -20,7 +20,7 @@ def test_only_the_student_and_only_taught_styles_get_holes(student):
     teacher = Teacher(student, Teaching(["band"], ramp_steps=4, hidden_pitches=0.5, hidden_features=0))
     seen, lesson = teacher.prepare(frames, ["pop", "band"])
     assert seen.flatten(1).all(1).tolist() == [True, False]
-    assert seen.unflatten(1, (12, -1))[:, :, KEY_FEATURES].all()
+    assert seen.unflatten(1, (12, -1))[:, :, Row.GIVEN_MAJOR].all()
     assert (lesson.rows.tolist(), lesson.share) == ([1], pytest.approx(0.15))
     assert torch.allclose(lesson.logits.chord, student(frames[1:]).chord, atol=1e-5)
     assert teacher.prepare(frames, ["pop", "pop"])[1] is None
@@ -36,7 +36,7 @@ def test_the_teacher_trails_the_student(student):
 
 def test_agreeing_with_the_teacher_takes_its_share_off_the_gradient(student):
     logits = student(torch.rand(2, HEIGHT, 32))
-    labels = [torch.zeros(2, length, dtype=torch.int64) for length in (32, 16, 16, 16)]
+    labels = [torch.zeros(2, length, dtype=torch.int64) for length in (32, 16, 16, 16, 16)] + [torch.ones(2)]
     loss = HarmonyLoss(LossSettings(), np.ones(SHARED.chord_classes), torch.device("cpu"))
     own = logits._replace(change=logits.change[1:], chord=logits.chord[:, 1:], key=logits.key[:, 1:])
     lesson = Lesson(torch.tensor([1]), own._make(part.detach() for part in own), 0.75)

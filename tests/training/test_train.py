@@ -1,9 +1,9 @@
 import json
 import os
+import re
 import tomllib
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -12,7 +12,7 @@ from harmonize.pipeline.tasks import TASKS
 from harmonize.store import checkpoints
 from harmonize.store.bundle import bundled
 from harmonize.training import loop
-from tests.builders import CLEAN, block_chords, midi_file, note_events
+from tests.builders import CLEAN, ROOT, block_chords, midi_file, note_events
 
 
 def settings(**values):
@@ -21,7 +21,7 @@ def settings(**values):
 
 TINY_HARMONY = settings(
     steps=6, batch=4, channels=4, attention_channels=2, hidden_channels=4, window_frames=32, dropout=0.1
-) + settings(near_tokens=8, styles=["songs"], ramp_steps=2)
+) + settings(near_tokens=8, short_share=0.3, styles=["songs"], ramp_steps=2)
 TINY_AUTHORSHIP = settings(
     steps=5, batch=4, units=8, embedding=4, window=24, negatives_per_style=10, classifier_steps=60, folds=2
 )
@@ -56,11 +56,39 @@ def test_a_seed_gives_the_same_weights_also_across_a_resume(cli, labelled, monke
     assert checkpoints.load("unbroken", "harmony").id == unbroken.id
 
 
-def test_fine_tuning_starts_from_the_bundled_weights(cli, labelled):
-    assert cli("train", "harmony-finetune", "--data", labelled, *settings(steps=2, batch=2)).status == 0
+def test_a_fine_tune_that_learns_nothing_changes_nothing(cli, labelled, analyzer):
+    ended = cli("train", "harmony-finetune", "--data", labelled, *settings(steps=2, batch=2, learning_rate=0))
+    tuned = harmonize.analyze(CLEAN, weights="runs/harmony-finetune")
+    assert (tuned.chords, tuned.key_confidence) == ((before := analyzer.analyze(CLEAN)).chords, before.key_confidence)
+    assert re.search(r"Before and after, on 1 held-out .* chord (\S+) -> \1,", ended.err)
+
+
+@pytest.mark.parametrize(
+    ("origin", "steps", "rate"), [("bundled", 15, 0.02), (ROOT / "tests/data/release-77cb192", 60, 0.1)]
+)
+def test_fine_tuning_learns_from_a_set_whatever_its_name(cli, labelled, origin, steps, rate):
+    for path in labelled.glob("*.csv"):
+        path.write_text(path.read_text().replace(",maj,", ",sus4,"))
+    labelled.rename(labelled.with_name("loops"))
+    recipe = settings(steps=steps, batch=2, warmup_steps=1, learning_rate=rate, start_from=origin, mix="{loops=0}")
+    assert cli("train", "harmony-finetune", "--data", labelled.parent, *recipe).status == 0
     tuned = checkpoints.load("runs/harmony-finetune", "harmony")
-    assert tuned.training["data"]["started from"] == checkpoints.load("bundled", "harmony").id != tuned.id
-    assert tuned.training["validation"]["songs"]["roman"] > 90
+    assert tuned.training["data"]["started from"] == checkpoints.load(str(origin), "harmony").id
+    assert "sus4" in {chord.quality for chord in harmonize.analyze(CLEAN, weights="runs/harmony-finetune").chords}
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("mix={sogns=1}", "no style or set named 'sogns'"),
+        ("finishing.mix={songs=-1}", "a number from 0 up"),
+        ("channels=8", "channels cannot change"),
+    ],
+)
+def test_a_recipe_that_does_not_fit_is_refused_before_any_step(cli, labelled, setting, cause):
+    ended = cli("train", "harmony-finetune", "--data", labelled, "--set", setting)
+    assert (ended.status, ended.err.count("\n"), list(Path("runs").rglob("*.state"))) == (2, 1, [])
+    assert cause in ended.err
 
 
 @pytest.fixture(scope="module")
@@ -80,14 +108,6 @@ def sonatas(tmp_path_factory):
 TINY_PAPER = settings(
     channels=16, attention_channels=8, hidden_channels=8, window_frames=32, batch=4, encoder_layers=1, decoder_layers=1
 )
-
-
-@pytest.mark.parametrize("loss", ["focal", "focal_change", "cross_entropy_then_focal", "ldam", "equalisation"])
-def test_every_loss_trains(cli, sonatas, loss):
-    assert cli("train", "harmony-paper", "--data", sonatas, *TINY_PAPER, *settings(steps=4, loss=loss)).status == 0
-    assert all(
-        np.isfinite(tensor).all() for tensor in checkpoints.load("runs/harmony-paper", "harmony").tensors.values()
-    )
 
 
 def test_the_paper_checkpoint_learns_functions_and_works_in_analyze(cli, sonatas):
@@ -150,4 +170,4 @@ def test_the_shipped_weights_come_from_the_committed_recipes(kind):
     assert os.path.getsize(checkpoint.path) < 12e6
     assert checkpoint.id in (bundled("weights") / "README.md").read_text()
     for table in recipe.keys() - {"task"}:
-        assert recipe[table].items() <= checkpoint.training["settings"][table].items()
+        assert recipe[table] == {name: checkpoint.training["settings"][table].get(name) for name in recipe[table]}

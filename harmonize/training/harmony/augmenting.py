@@ -98,3 +98,12 @@ def thin(song: Song, rng: Generator) -> Song:
     else:
         keep = rng.random(len(part)) > rng.uniform(0, 0.1)
     return replace(song, notes=song.notes[keep]) if keep.any() else song
+
+
+def top_line(notes: np.ndarray) -> np.ndarray:
+    """The highest note of each onset, where it is not far below the line so far."""
+    tops = notes[np.append(notes["start"][1:] != notes["start"][:-1], True)]
+    tops = tops[tops["pitch"] >= np.median(tops["pitch"]) - 3]
+    tops["end"][:-1] = np.minimum(tops["end"][:-1], tops["start"][1:])
+    tops["release"] = tops["end"]
+    return tops

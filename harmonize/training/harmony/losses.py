@@ -24,7 +24,7 @@ class LossSettings:
     key_weight: float = 1.0
     chord_weight: float = 0.5
     modulation_weight: float = 0.0
-    early_change_weight: float = 0.0
+    tones_weight: float = 0.0
     # Focal loss (Lin et al. 2017); alpha weighs changes against the frames between them.
     gamma: float = 4.0
     alpha: float = 0.93
@@ -60,16 +60,13 @@ class HarmonyLoss:
         self, logits: Logits, labels: Sequence[Tensor], progress: float, lesson: Lesson | None = None
     ) -> Tensor:
         """`labels` are a batch's, and `progress` is the share of the steps that is done."""
-        settings, (change, chord, key, tonicized) = self.settings, labels
+        settings, (change, chord, key, tonicized, tones, tones_weight) = self.settings, labels
         focal = settings.loss == "focal" or (
             settings.loss == "cross_entropy_then_focal" and progress >= settings.focal_after
         )
 
         change_loss = functional.binary_cross_entropy_with_logits(
             logits.change.float(), (change == 1).float(), reduction="none"
-        )
-        early_loss = functional.binary_cross_entropy_with_logits(
-            logits.early_change.float(), (change == 1).float(), reduction="none"
         )
         if focal or settings.loss == "focal_change":
             change_loss = self._focus(change_loss) * torch.where(change == 1, settings.alpha, 1 - settings.alpha)
@@ -88,9 +85,9 @@ class HarmonyLoss:
             key_loss = lesson.blend(key_loss, _soft_cross_entropy(logits.key[:, rows], taught.key))
         return (
             settings.change_weight * _mean_known(change_loss, change)
-            + settings.early_change_weight * _mean_known(early_loss, change)
             + settings.chord_weight * _mean_known(chord_loss, chord)
             + settings.key_weight * _mean_known(key_loss, key)
+            + settings.tones_weight * _tones_loss(logits.tones.float(), tones, tones_weight)
             + settings.modulation_weight * _modulation_loss(logits.modulation.float(), key)
         )
 
@@ -130,6 +127,13 @@ def _modulation_loss(logits: Tensor, key: Tensor) -> Tensor:
     changed = (key[:, 1:] != key[:, :-1]) & (key[:, 1:] != UNKNOWN) & (key[:, :-1] != UNKNOWN)
     nearby = functional.max_pool1d(changed.float(), 2 * _NEARBY_TOKENS, stride=1, padding=_NEARBY_TOKENS)
     return _mean_known(functional.binary_cross_entropy_with_logits(logits, nearby, reduction="none"), key)
+
+
+def _tones_loss(logits: Tensor, tones: Tensor, weight: Tensor) -> Tensor:
+    """`weight` is each window's."""
+    bits = 2 ** torch.arange(len(logits), device=tones.device)[:, None, None]
+    loss = functional.binary_cross_entropy_with_logits(logits, (tones // bits % 2).float(), reduction="none")
+    return _mean_known(loss.sum(0) * weight[:, None], tones)
 
 
 def _pick(logits: Tensor, target: Tensor) -> Tensor:

@@ -20,9 +20,9 @@ def paper_figures(model: HarmonyTransformer, pieces: list[Piece]) -> dict[str, f
     for piece in pieces:
         frames = frame_song(piece.song, settings.features)
         for first in range(0, len(frames.grid), settings.window_frames):
-            window = cut_window(frames.inputs, frames.grid.edges, piece.labels, first, settings)
+            window = cut_window(frames.inputs, frames.grid.edges, piece.labels, first, settings.window_frames, settings)
             logits = model(torch.from_numpy(window.frames[None]).to(device))
-            truths.append(window._replace(frames=np.empty(0)))
+            truths.append(window._replace(frames=np.empty(0), tones_weight=np.empty(0)))
             guesses.append(
                 [part[0].cpu().numpy() for part in (logits.change > 0, logits.chord.argmax(0), logits.key.argmax(0))]
             )

@@ -5,13 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from harmonize.harmony.vocabulary import UNKNOWN, chord_class
 from harmonize.midi.reading import load_song
 from harmonize.music.song import Song
 from harmonize.theory.chord import Chord
 from harmonize.training.harmony.corpora.harte import read_harte
 from harmonize.training.harmony.corpora.labelled import Label
-from harmonize.training.harmony.pieces import make_labels
 
 _LAGS = tuple(step / 100 for step in range(60))
 
@@ -30,14 +28,6 @@ def read_labelled(path: Path) -> tuple[Song, list[Label]]:
     ticks = (song.timeline.seconds.inverse(np.maximum(times - lag, 0)).tolist() for times in (start, end))
     spans = zip(*ticks, chords, strict=True)
     return song, [Label(first, last, None, chord) for first, last, chord in spans if last > first]
-
-
-def read_piece(path: Path) -> tuple[Song, np.ndarray]:
-    song, labels = read_labelled(path)
-    return song, make_labels(
-        (start, end, UNKNOWN, UNKNOWN, chord_class(chord.root, chord.kind, chord.bass) if chord else UNKNOWN)
-        for start, end, _, chord in labels
-    )
 
 
 def _lag(song: Song, start: np.ndarray, chords: list[Chord | None]) -> float:

@@ -1,0 +1,1 @@
+"""Music made for training: progressions, real and made up, and a band that plays them."""

@@ -1,0 +1,61 @@
+"""The shipped weights on our own labelled pieces: a floor under their accuracy."""
+
+import json
+
+import pytest
+
+from tests.builders import block_chords, midi_file, note_events
+from tests.cases import CASES, ROWS, chords_match, is_right
+from tests.training.conftest import labelled  # noqa: F401
+
+HARMONY = [name for name, row in ROWS.items() if row["kind"] not in ("what sounds", "bars")]
+KNOWN_MISSES = ()
+
+
+@pytest.mark.parametrize("name", [name for name in HARMONY if name not in KNOWN_MISSES])
+def test_a_case(analyzer, name):
+    result = analyzer.analyze(CASES / name)
+    assert is_right(result, ROWS[name]), (result.key, result.mode, [chord.symbol for chord in result.chords])
+
+
+def test_the_comparison_can_fail():
+    assert chords_match(["C", "C6", "Gb7"], ["C", "F#7|G7"], "basic")
+    assert not chords_match(["C", "Gb7"], ["C", "F#7"], "exact")
+    assert not chords_match(["C", "Am", "G"], ["C", "G"], "root")
+
+
+def test_numerals_of_two_whole_pieces(cli, labelled):  # noqa: F811
+    assert json.loads(cli("evaluate", "harmony", labelled, "--json").out)["sets"]["songs"]["roman"] >= 90
+
+
+def test_a_passing_note_is_no_extension(analyzer):
+    chords = block_chords([(48, 55, 64), (53, 57, 60), (55, 59, 62), (48, 55, 64)])
+    tune = [72, 74, 76, 74, 77, 79, 81, 79, 79, 76, 74, 71, 72, 74, 76, 72]
+    melody = [(480 * beat, 480 * (beat + 1), pitch) for beat, pitch in enumerate(tune)]
+    result = analyzer.analyze(midi_file(note_events(chords + melody)))
+    assert [chord.symbol for chord in result.chords] == ["C", "F", "G", "C"]
+
+
+def test_a_plain_key_is_surer_than_a_loop_that_fits_two(analyzer):
+    plain = analyzer.analyze(CASES / "gospel.mid")
+    loop = analyzer.analyze(
+        midi_file(note_events(block_chords([(45, 60, 64), (41, 57, 60), (48, 64, 67), (43, 59, 62)] * 2)))
+    )
+    assert {loop.key, loop.key_alternative} == {"A minor", "C major"}
+    assert loop.key_confidence < plain.key_confidence
+
+
+def test_alternatives_are_other_chords_in_falling_order(analyzer):
+    chords = analyzer.analyze(CASES / "bass_only_roots.mid").chords
+    assert any(chord.alternatives for chord in chords)
+    for chord in chords:
+        chances = [chord.confidence, *(other.confidence for other in chord.alternatives)]
+        assert chances == sorted(chances, reverse=True)
+        assert sum(chances) <= 1.001
+        assert len({chord.symbol, *(other.symbol for other in chord.alternatives)}) == len(chances) <= 4
+
+
+def test_a_mode_can_be_given(cli):
+    [report] = cli("analyze", CASES / "dorian_vamp.mid", "--key", "D mixolydian", "--json").reports
+    assert (report["key"], report["mode"], report["key_confidence"]) == ("D major", "mixolydian", None)
+    assert [chord["roman"] for chord in report["chords"][:2]] == ["v7", "Id7"]
