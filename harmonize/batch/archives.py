@@ -24,12 +24,15 @@ _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipf
 _DAMAGE_OR_UNKNOWN = (*_DAMAGE, RuntimeError, NotImplementedError, ValueError)
 _HEADERS_READ_WHOLE = (b"L", b"K", b"x", b"X", b"g")
 _MAX_HEADER_BYTES = 2**20
+# MIDI files pack to about a fifth; an archive within a zip that claims far more is a bomb.
+_MAX_EXPANSION = 100
 _BLOCK, _SMALL_BLOCK = 2**20, 4096
 
 
 class Member(NamedTuple):
     name: str  # the archive's path, then its own
     read: Callable[[str], Source]  # given the name to report; only until the next member is asked for
+    is_archive: bool = False  # within the archive, and reading it says why its own members end here
 
 
 def has_archive_name(path: str) -> bool:
@@ -44,7 +47,11 @@ def members(path: str) -> Iterator[Member]:
     except _DAMAGE_OR_UNKNOWN as error:
         if isinstance(error, PermissionError):
             raise HarmonizeError("unreadable", f"cannot read it: {describe(error)}") from None
-        raise HarmonizeError("damaged_archive", f"the archive is damaged or cut short: {_why(error)}") from None
+        raise HarmonizeError("damaged_archive", _damage(error)) from None
+
+
+def _damage(error: BaseException) -> str:
+    return f"the archive is damaged or cut short: {_why(error)}"
 
 
 def _members(path: str, file: IO[bytes], is_nested: bool) -> Iterator[Member]:
@@ -59,10 +66,24 @@ def _zip_members(path: str, file: IO[bytes], is_nested: bool) -> Iterator[Member
             name = _below(path, info.filename)
             # GigaMIDI is a zip of zips. One level is enough, and ends an archive that holds itself.
             if has_archive_name(name) and not is_nested and not os.path.basename(name).startswith("._"):
-                with _open_in_zip(archive, info) as inner:
-                    yield from _members(name, inner, is_nested=True)
+                yield from _nested_members(name, archive, info)
             else:
                 yield Member(name, partial(_read_from_zip, archive, info))
+
+
+def _nested_members(name: str, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Iterator[Member]:
+    """Its damage hides nothing of the archive around it."""
+    is_bounded = info.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+    if not is_bounded or info.file_size > max(limits.MAX_BYTES, _MAX_EXPANSION * info.compress_size):
+        problem = Problem("too_large", "this archive within an archive may expand too far; unpack the outer one")
+    else:
+        try:
+            with _open_in_zip(archive, info) as inner:
+                yield from _members(name, inner, is_nested=True)
+            return
+        except _DAMAGE_OR_UNKNOWN as error:
+            problem = Problem("damaged_archive", _damage(error))
+    yield Member(name, partial(Source, problem=problem), is_archive=True)
 
 
 def _open_in_zip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Any:
@@ -87,7 +108,7 @@ def _read_from_zip(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str) -
             while content.tell() <= limits.MAX_BYTES and content.write(stream.read(size)):
                 pass
     except _DAMAGE_OR_UNKNOWN as error:
-        return Source(name, problem=Problem("damaged_archive", f"cannot read it from the archive: {_why(error)}"))
+        return _unread(name, error)
     content.seek(0)
     return read_stream(name, content)
 
@@ -136,7 +157,11 @@ def _read_from_tar(archive: tarfile.TarFile, info: tarfile.TarInfo, name: str) -
         assert stream
         return read_stream(name, io.BytesIO(stream.read()))
     except _DAMAGE as error:
-        raise HarmonizeError("damaged_archive", f"the archive is damaged or cut short: {_why(error)}") from None
+        return _unread(name, error)
+
+
+def _unread(name: str, error: BaseException) -> Source:
+    return Source(name, problem=Problem("damaged_archive", f"cannot read it from the archive: {_why(error)}"))
 
 
 def _past_the_limit(name: str, size: int) -> Source | None:

@@ -12,7 +12,18 @@ from types import TracebackType
 from typing import NamedTuple, Self
 
 from harmonize.batch.ledger import FORMAT, Entry, Ledger, discard, hold_lock, is_damage
-from harmonize.batch.outputs import INDEX, STATE, SUMMARY, Output, State, digest_at, digest_of, file_name, state_of
+from harmonize.batch.outputs import (
+    INDEX,
+    STATE,
+    SUMMARY,
+    Output,
+    State,
+    digest_at,
+    digest_of,
+    file_name,
+    place_for_outdated,
+    state_of,
+)
 from harmonize.batch.overviews import recorded, write_overview
 from harmonize.batch.places import Places
 from harmonize.errors import HarmonizeError, describe
@@ -119,8 +130,11 @@ class OutputFolder:
         self.ledger.roll_back()
         self.places.finish_moves()
         for entry in self.ledger.displaced() if is_whole else ():
-            self._set_aside(entry, list(entry.outputs))
-            (self.ledger.save if entry.outputs else self.ledger.forget)(entry)
+            if entry.sha256:
+                self._set_aside(entry, list(entry.outputs))
+                self.ledger.save(entry)
+            if not any(os.path.lexists(os.path.join(self.path, held.name)) for held in entry.outputs.values()):
+                self.ledger.forget(entry)
         self.ledger.commit()
         for name in self.overviews:
             if kept := write_overview(self.path, self.ledger, name, self.force):
@@ -184,11 +198,14 @@ class OutputFolder:
         try:
             writes, kept = self._plan(entry, result.files, set(spared))
             if writes:
+                entry.settings = {}
                 self.ledger.save(entry)
                 self.ledger.commit()
-            for path, content in writes.items():
+            for key, path in writes.items():
                 os.makedirs(os.path.dirname(path), exist_ok=True)
-                write_atomically(path, content, self._scratch)
+                write_atomically(path, result.files[key].content, self._scratch)
+                # If what was there comes back, the user has put it back.
+                entry.outputs[key] = entry.outputs[key]._replace(former="")
         except OSError as error:
             if error.errno in _FATAL:
                 raise
@@ -202,7 +219,8 @@ class OutputFolder:
         self.ledger.commit()
         return kept
 
-    def _plan(self, entry: Entry, files: dict[str, File], spared: set[str]) -> tuple[dict[str, bytes], list[str]]:
+    def _plan(self, entry: Entry, files: dict[str, File], spared: set[str]) -> tuple[dict[str, str], list[str]]:
+        """The path of each format that is to be written, and the paths that stay because the user changed them."""
         writes, kept, outputs = {}, [], {}
         for key, file in files.items():
             name, held = self.name_of(entry, key), entry.outputs.get(key)
@@ -219,7 +237,7 @@ class OutputFolder:
                 self._refuse_input(path)
                 if is_changed and not held:
                     self._refuse_strangers(path)
-                writes[path], outputs[key] = file.content, made._replace(former=found or "")
+                writes[key], outputs[key] = path, made._replace(former=found or "")
         entry.outputs |= outputs
         return writes, kept
 
@@ -233,10 +251,7 @@ class OutputFolder:
                 kept.append(path)
                 continue
             if state is not State.MISSING:
-                # A folder for each content keeps every version, and no name grows too long.
-                place = os.path.join(self.path, STATE, "outdated", (entry.sha256 or "unknown")[:16])
-                os.makedirs(place, exist_ok=True)
-                os.replace(path, os.path.join(place, os.path.basename(name)[-200:] + ".old"))
+                os.replace(path, place_for_outdated(self.path, name, entry.sha256))
             del entry.outputs[key]
         return kept
 

@@ -50,7 +50,6 @@ class Inputs:
     archives: frozenset[str] = frozenset()
     missing: frozenset[str] = frozenset()
     not_files: frozenset[str] = frozenset()  # pipes and devices in a list, where nobody means to feed them
-    also_read: tuple[str, ...] = ()  # never written to, like the inputs
 
     @property
     def count(self) -> int | None:
@@ -70,7 +69,7 @@ class Inputs:
         positions = itertools.count()
         for path in self.paths:
             try:
-                for name, read in _files_in(path) if path in self.archives else [Member(path, self._read)]:
+                for name, read, _ in _files_in(path) if path in self.archives else [Member(path, self._read)]:
                     position = next(positions)
                     if self._is_in_shard(name):
                         yield position, read(name)
@@ -89,8 +88,8 @@ class Inputs:
 def _files_in(archive: str) -> Generator[Member, None, None]:
     """An archive may hold one name twice; the second becomes `song~2.mid`."""
     times_seen: dict[str, int] = {}
-    for name, read in members(archive):
-        if _is_input_name(os.path.basename(name)):
+    for name, read, is_archive in members(archive):
+        if is_archive or _is_input_name(os.path.basename(name)):
             stem, suffix = os.path.splitext(name)
             unique = name
             while unique in times_seen:
@@ -163,12 +162,11 @@ def find_inputs(
     listed: Sequence[str] = (),
     root: str | None = None,
     shard: str | None = None,
-    also_read: Sequence[str | None] = (),
 ) -> Inputs:
     """The inputs in order, each once: those named on the command line, then those listed in a file."""
     part = None if shard is None else Shard.parse(shard)
     named = expand_wildcards(named)
-    paths = [*named, *([] if isinstance(listed, str) else listed)]
+    paths = [*named, *listed]
     inputs: list[str] = []
     folders, archives, missing, not_files = set(), set(), set(), set()
     for index, path in enumerate(paths):
@@ -203,7 +201,6 @@ def find_inputs(
         frozenset(archives),
         frozenset(missing),
         frozenset(not_files),
-        tuple(filter(None, also_read)),
     )
 
 

@@ -94,7 +94,7 @@ class Merge:
                 files["json"] = File(line, "")
         result = Result(row, pack(line) if line else None, settings, files)
         try:
-            keeps_row = row.status == "error" and not files
+            keeps_row = row.status == "error" and (entry.summary or not files)
             kept = (target.store_failure if keeps_row else target.store)(entry, result)
         except HarmonizeError as error:
             return Merged(row.file, [], error.message)

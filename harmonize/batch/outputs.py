@@ -11,6 +11,7 @@ from harmonize.reports import FORMATS
 
 SUMMARY, INDEX, STATE = "summary.csv", "index.html", ".harmonize"
 _BLOCK = 2**20
+_KEPT_OF_A_NAME = 60  # characters, which always fit in 255 bytes
 
 
 class Output(NamedTuple):
@@ -85,3 +86,10 @@ def split_name(name: str) -> tuple[str, str] | None:
         return "index", "html"
     matches = ((name.removesuffix(known.suffix), key) for key, known in FORMATS.items() if name.endswith(known.suffix))
     return next(matches, None)
+
+
+def place_for_outdated(folder: str, name: str, sha256: str | None) -> str:
+    """A folder for each content of the input keeps every version. Nothing there looks like an input or an output."""
+    place = os.path.join(folder, STATE, "outdated", (sha256 or "unknown")[:16])
+    os.makedirs(place, exist_ok=True)
+    return os.path.join(place, os.path.basename(name)[-_KEPT_OF_A_NAME:] + ".old")

@@ -21,10 +21,9 @@ def write_overview(folder: str, ledger: Ledger, name: str, force: bool) -> str |
     path, earlier = os.path.join(folder, name), recorded(ledger, name) or Output(name)
     found = digest_at(path)
     is_changed = not force and state_of(earlier, found) is State.CHANGED
-    kept = _spare_name(path) if is_changed else None
+    kept, digest = _spare_name(path) if is_changed else None, Digest()
 
     def noted(blocks: Iterable[bytes]) -> Iterator[bytes]:
-        digest = Digest()
         yield from map(digest.add, blocks)
         if kept:
             os.rename(path, kept)
@@ -33,6 +32,8 @@ def write_overview(folder: str, ledger: Ledger, name: str, force: bool) -> str |
 
     content = {SUMMARY: _summary, INDEX: _index}[name](ledger)
     write_atomically(path, noted(content), os.path.join(folder, STATE, "partial"))
+    ledger.set_fact(name, Output(name, str(digest)))
+    ledger.commit()
     return kept
 
 

@@ -86,6 +86,8 @@ class Places:
         if candidates is None:
             candidates, copies = defaultdict(deque), 0
             for copies, entry in enumerate(self._ledger.with_content(sha256), 1):
+                if self._is_respelled(entry, path):
+                    return entry
                 if self._is_gone(entry, offline, looks_inside=copies < _MANY_COPIES):
                     for tail in _tails(entry.path or entry.stem or ""):
                         candidates[tail].append(entry.id or 0)
@@ -97,6 +99,13 @@ class Places:
                 if entry.sha256 == sha256 and self._is_gone(entry, offline, looks_inside=True):
                     return entry
         return None
+
+    def _is_respelled(self, entry: Entry, path: str) -> bool:
+        """The very same file, on a disk that ignores case."""
+        with contextlib.suppress(OSError):
+            if self.ignores_case and entry.path and folded(entry.path) == folded(path):
+                return os.path.samefile(self.absolute(entry.path), self.absolute(path))
+        return False
 
     def _is_gone(self, entry: Entry, offline: Collection[str], looks_inside: bool) -> bool:
         if entry.path is None:

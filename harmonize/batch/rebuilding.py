@@ -7,6 +7,7 @@ counts as the user's unless it can be derived from its report, or the next analy
 import csv
 import json
 import os
+import shutil
 import typing
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -14,7 +15,17 @@ from typing import Any
 import msgspec
 
 from harmonize.batch.ledger import PIPED, Entry, Ledger
-from harmonize.batch.outputs import INDEX, STATE, SUMMARY, Digest, Output, digest_at, digest_of, file_name
+from harmonize.batch.outputs import (
+    INDEX,
+    STATE,
+    SUMMARY,
+    Digest,
+    Output,
+    digest_at,
+    digest_of,
+    file_name,
+    place_for_outdated,
+)
 from harmonize.batch.passes import pack
 from harmonize.batch.places import Places
 from harmonize.pipeline.sources import read_source
@@ -165,14 +176,8 @@ def _restore(
         # A run that was killed leaves reports that are newer than the summary.
         if not row or row.sha256 != stated.sha256:
             row = stated._replace(path=row.path if row else None)
-        # An edit shows as another layout, or as a report that contradicts its row or its chords.csv.
         derived = derived_files(report)
-        chords_csv = digest_at(os.path.join(folder, file_name(stem or "", "csv")))
-        if (
-            json.dumps(json.loads(report)).encode() + b"\n" != report
-            or stated[1:6] != row[1:6]
-            or (chords_csv and "csv" in derived and chords_csv != digest_of(derived["csv"]))
-        ):
+        if not _is_as_written(folder, stem or "", derived, stated, row):
             del derived["json"]
         row = with_report(row, report)._replace(file=stated.file)
     if not row:
@@ -189,6 +194,23 @@ def _restore(
             if os.path.lexists(os.path.join(folder, name)):
                 entry.outputs[key] = Output(name, digest_of(derived[key]) if key in derived else "")
     ledger.save(entry, report and pack(report))
+
+
+def _is_as_written(folder: str, stem: str, derived: dict[str, bytes], stated: Summary, row: Summary) -> bool:
+    """An edit shows as another layout, or as a report that contradicts its row or its chords.csv."""
+    report, name = derived["json"], file_name(stem, "json")
+    if json.dumps(json.loads(report)).encode() + b"\n" != report:
+        return False
+    chords_csv = digest_at(os.path.join(folder, file_name(stem, "csv")))
+    same_row = all(getattr(stated, column) == getattr(row, column) for column in ("key", "p_human", "verdict"))
+    if same_row and ("csv" not in derived or chords_csv in (None, digest_of(derived["csv"]))):
+        return True
+    # Either side may be the edited one. A report that is older than the last run is taken as ours, and a copy kept.
+    path, summary = os.path.join(folder, name), os.path.join(folder, SUMMARY)
+    if not os.path.exists(summary) or os.path.getmtime(path) > os.path.getmtime(summary):
+        return False
+    shutil.copyfile(path, place_for_outdated(folder, name, stated.sha256))
+    return True
 
 
 def _path(row: Summary, given_folder: str | None, ledger: Ledger, places: Places) -> str | None:

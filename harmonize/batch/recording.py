@@ -5,6 +5,7 @@ import os
 import zlib
 from dataclasses import replace
 
+from harmonize.batch.archives import has_archive_name
 from harmonize.batch.folder import File, OutputFolder, Result
 from harmonize.batch.inputs import STDIN, Inputs
 from harmonize.batch.job import Job, Order, Outcome, short_hash
@@ -24,8 +25,8 @@ class Recorder:
     def __init__(self, folder: OutputFolder, inputs: Inputs, job: Job) -> None:
         self._folder, self._inputs, self._job = folder, inputs, job
         self._ledger, self._places = folder.ledger, folder.places
-        self._offline = {self._places.path_of(name) for name in inputs.missing if "\0" not in name}
-        self._also_read = {os.path.realpath(name) for name in inputs.also_read}
+        self._offline = {self._places.path_of(name) for name in inputs.missing}
+        self._corrections = os.path.realpath(job.plan.chords.path) if job.plan.chords else None
         with folder.explained():
             if "html" in job.formats and inputs.is_collection:
                 folder.claim_overview(INDEX)
@@ -33,11 +34,12 @@ class Recorder:
 
     def _forget_failed_containers(self) -> None:
         """A folder or an archive has a row only while it cannot be read."""
-        archives = {self._places.path_of(name) for name in self._inputs.archives}
+        archives = tuple(self._places.path_of(name) + os.sep for name in self._inputs.archives)
         for entry in self._ledger.with_content(None):
             if entry.path and not entry.path.startswith(PIPED) and not entry.outputs:
                 path = self._places.absolute(entry.path)
-                if entry.path in archives or (os.path.isdir(path) and os.access(path, os.R_OK)):
+                is_read_again = has_archive_name(path) and (entry.path + os.sep).startswith(archives)
+                if is_read_again or (os.path.isdir(path) and os.access(path, os.R_OK)):
                     self._ledger.forget(entry)
 
     def order(self, source: Source, position: int, resume: bool) -> tuple[Order, Outcome | None]:
@@ -117,7 +119,7 @@ class Recorder:
                 return None
             state = self._folder.state(output)
             if state is State.CHANGED and not self._folder.force:
-                kept += [path] * (not self._is_also_read(path))
+                kept += [path] * (not self._holds_the_corrections(path))
             elif state is not State.CURRENT:
                 return None
         packed = self._ledger.packed_report(entry)
@@ -137,8 +139,9 @@ class Recorder:
                 return None
         return Outcome(summary, report, resumed=True, kept=tuple(kept))
 
-    def _is_also_read(self, path: str) -> bool:
-        return bool(self._also_read) and os.path.realpath(path) in self._also_read
+    def _holds_the_corrections(self, path: str) -> bool:
+        """The file of --chords is an input, even where it is an output too."""
+        return self._corrections is not None and os.path.realpath(path) == self._corrections
 
     def store(self, order: Order, outcome: Outcome) -> Outcome:
         """Write the outcome's files and record it. What comes back is a failure if they could not be written."""
@@ -159,7 +162,7 @@ class Recorder:
             summary = add_to_row(entry.summary, summary, self._job.settings)
         files = {key: File(made[key], self._recipe(key, entry, source)) for key in order.paths}
         result = Result(summary, outcome.packed_report, self._settings(entry, source), files)
-        spared = [key for key, path in order.paths.items() if self._is_also_read(path)]
+        spared = [key for key, path in order.paths.items() if self._holds_the_corrections(path)]
         kept = self._folder.store(entry, result, spared)
         written = [path for key, path in order.paths.items() if key not in spared and path not in kept]
         return replace(outcome, written=tuple(written), kept=tuple(kept))

@@ -57,30 +57,31 @@ def _take_outputs(
     folder: str, ledger: Ledger, entry: Entry, names: list[str], sizes: dict[str, int], report: bytes | None
 ) -> None:
     """Runs from different folders gave one input several stems. It keeps the last, and the others stay taken."""
-    digests = _digests(folder, sizes)
-    derived = derived_files(report) if report and names else {}
-    by_stem: dict[str, dict[str, Output]] = {}
+    by_stem: dict[str, dict[str, str]] = {}
     for name in sorted({*names, *sizes}, key=lambda name: (name not in sizes, name)):
         if parts := split_name(name):
-            stem, key = parts
-            digest = digest_of(derived[key]) if key in derived else digests.get(name, "")
-            by_stem.setdefault(stem, {})[key] = Output(name, digest)
-    for stem, outputs in by_stem.items():
-        if entry.stem is None:
-            entry.stem, entry.outputs = stem, outputs
-        else:
-            ledger.save(Entry(None, None, stem, outputs={key: Output(held.name) for key, held in outputs.items()}))
+            by_stem.setdefault(parts[0], {})[parts[1]] = name
+    for stem, files in by_stem.items():
+        if entry.stem is not None:
+            ledger.save(Entry(None, None, stem, outputs={key: Output(name) for key, name in files.items()}))
+            continue
+        derived = derived_files(report) if report and sizes else {}
+        digests = {files[key]: digest_of(derived[key]) for key in derived if key in files and files[key] in sizes}
+        for name in _unchanged(folder, list(files.values()), sizes) - set(digests):
+            digests[name] = digest_at(os.path.join(folder, name)) or ""
+        entry.stem, entry.outputs = stem, {key: Output(name, digests.get(name, "")) for key, name in files.items()}
 
 
-def _digests(folder: str, sizes: dict[str, int]) -> dict[str, str]:
-    """Format 1 kept only sizes. A file is taken as unchanged if it has its size and is as old as its fellows."""
-    paths = {name: path for name in sizes if os.path.isfile(path := os.path.join(folder, name))}
-    found = {name: os.stat(path) for name, path in paths.items()}
-    times = [status.st_mtime for status in found.values()]
-    if len(times) == 1 and os.path.exists(summary := os.path.join(folder, SUMMARY)):
-        times.append(os.path.getmtime(summary))
-    return {
-        name: digest_at(paths[name]) or ""
-        for name, status in found.items()
-        if status.st_size == sizes[name] and status.st_mtime <= min(times) + _WRITTEN_TOGETHER_SECONDS
-    }
+def _unchanged(folder: str, names: list[str], sizes: dict[str, int]) -> set[str]:
+    """Format 1 kept only sizes, and only of the last run's files. So a file must also be as old as its fellows."""
+    found = {name: os.stat(path) for name in names if os.path.isfile(path := os.path.join(folder, name))}
+    last_run = {name: status.st_mtime for name, status in found.items() if name in sizes}
+    if len(last_run) == 1 and os.path.exists(summary := os.path.join(folder, SUMMARY)):
+        last_run[SUMMARY] = os.path.getmtime(summary)
+    sized = {name for name in _oldest(last_run) if name in found and found[name].st_size == sizes[name]}
+    first_run = _oldest({name: status.st_mtime for name, status in found.items()})
+    return sized | (first_run - set(sizes) if len(first_run) > 1 else set())
+
+
+def _oldest(times: dict[str, float]) -> set[str]:
+    return {name for name, time in times.items() if time <= min(times.values()) + _WRITTEN_TOGETHER_SECONDS}

@@ -8,9 +8,15 @@ from harmonize.batch import executors
 from harmonize.pipeline import plan
 from harmonize.pipeline.networks import Networks
 
-_plan = functools.cache(plan.make_plan)
-_networks = functools.cache(lambda: Networks(_plan(), "cpu"))
+_make_plan = plan.make_plan
+_remembered_plan = functools.cache(_make_plan)
+_networks = functools.cache(lambda: Networks(_make_plan(), "cpu"))
 _scores = {}
+
+
+def _plan(*arguments, **options):
+    reads_a_file = any(str(value).endswith(".csv") for value in (*arguments, *options.values()))
+    return (_make_plan if reads_a_file else _remembered_plan)(*arguments, **options)
 
 
 def _remembered(inputs):

@@ -90,6 +90,16 @@ def test_a_zip_of_archives_is_read_one_level_deep():
     ]
 
 
+def test_a_bad_archive_within_a_zip_hides_nothing_else(analyze, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BYTES", 2**20)
+    put("a.zip", packed(".zip", [("junk.zip", b"junk"), ("bomb.zip", bytes(2**21)), MEMBERS[0]]))
+    analyze("a.zip")
+    assert [row["error_code"] for row in rows()] == ["damaged_archive", "too_large", ""]
+    put("a.zip", packed(".zip", MEMBERS[:1]))
+    analyze("a.zip")
+    assert len(rows()) == 1
+
+
 def flipped(content, place):
     return content[:place] + bytes([content[place] ^ 0xFF]) + content[place + 1 :]
 
@@ -111,8 +121,9 @@ def test_damage_is_an_error_that_keeps_what_was_done(analyze, suffix, damage, do
     whole = packed(suffix, MEMBERS)
     put(f"a{suffix}", damage(whole))
     ran = analyze(f"a{suffix}")
-    assert (ran.status, ran.err.count("error: ")) == (1, 1)
-    assert sorted(row["error_code"] for row in rows()) == [""] * done + ["damaged_archive"]
+    codes = [row["error_code"] for row in rows()]
+    assert (ran.status, f"error: a{suffix}" in ran.err) == (1, True)
+    assert (codes.count(""), set(codes) - {""}) == (done, {"damaged_archive"})
     put(f"a{suffix}", whole)
     assert len(analyze(f"a{suffix}", "--resume").analysed) == 6 - done
     assert [row["status"] for row in rows()] == ["ok"] * 6

@@ -1,5 +1,6 @@
 """What a later run may not take away: corrections, good rows and the other pass."""
 
+import csv
 import errno
 import json
 import os
@@ -23,6 +24,43 @@ def test_a_changed_output_needs_force(analyze, name, options):
         assert (ran.status, f"kept {path}" in ran.err, path.read_bytes()) == (0, True, mine)
     assert "kept" not in analyze("1.mid", "--force", *options).err
     assert path.read_bytes() != mine
+    path.write_bytes(mine)
+    analyze("1.mid", *options)
+    assert path.read_bytes() == mine
+
+
+@pytest.mark.parametrize("options", [(), ("--resume",), ("--force",)])
+def test_the_file_of_chords_is_kept_and_the_other_outputs_follow(analyze, options):
+    put("1.mid", 1)
+    analyze("1.mid")
+    path, before = Path("out/1.chords.csv"), visible()
+    table = list(csv.DictReader(path.read_text().splitlines()))
+    table[0]["symbol"] = "Ebm"
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows([table[0], *(row.values() for row in table)])
+    mine = path.read_bytes()
+    ran = analyze("1.mid", "--chords", "out/1.chords.csv", *options)
+    assert (ran.status, "kept" in ran.err, path.read_bytes()) == (0, False, mine)
+    assert json.loads(visible()["1.report.json"])["chords"][0]["symbol"] == "Ebm"
+    assert visible()["1.annotated.mid"] != before["1.annotated.mid"]
+    assert "--chords uses it" in analyze("1.mid").err
+
+
+def test_a_run_that_stopped_after_writing_is_not_taken_for_the_one_before(analyze, monkeypatch):
+    put("1.mid", 1)
+    analyze("1.mid", "-f", "json")
+    before, replace = visible(), os.replace
+
+    def interrupt(old, new):
+        replace(old, new)
+        if str(new).endswith(".json"):
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", interrupt)
+        assert analyze("1.mid", "-f", "json", "--key", "Em").status == 130
+    analyze("1.mid", "-f", "json", "--resume")
+    assert visible() == before
 
 
 def test_an_undone_edit_is_ours_again(analyze):

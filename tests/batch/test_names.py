@@ -172,6 +172,14 @@ def test_a_disk_that_ignores_case(analyze, monkeypatch, ignores_case, pages):
     assert set(visible()) == {"index.html", "summary.csv", *pages}
 
 
+def test_one_file_under_two_spellings_has_one_row(analyze, monkeypatch):
+    monkeypatch.setattr(places, "ignores_case", lambda folder: True)
+    put("Song.mid", 1)
+    analyze("Song.mid")
+    os.link("Song.mid", "song.mid")
+    assert (analyze("song.mid", "--resume").analysed, len(rows())) == ([], 1)
+
+
 def test_input_folders_named_like_our_own(analyze):
     files = ["harmonized/1.mid", "summary.csv/2.mid", ".harmonize/3.mid"]
     for number, name in enumerate(files):

@@ -63,9 +63,19 @@ def test_a_rebuilt_folder_keeps_a_changed_report_and_the_other_pass(analyze):
     analyze("lib/b", "-f", "none")
     before, report = rows(), Path("out/1.report.json")
     report.write_bytes(mine := report.read_bytes().replace(b'"symbol": "', b'"symbol": "mine', 1))
+    os.utime("out/summary.csv", (1e9, 1e9))
     LEDGER.unlink()
     analyze("lib", "--only", "authorship", "-f", "none")
     assert (rows(), report.read_bytes()) == (before, mine)
+
+
+def test_a_rebuilt_folders_report_still_follows_beside_a_corrected_csv(analyze):
+    put("1.mid", 1)
+    analyze("1.mid")
+    mine = correct("out/1.chords.csv")
+    LEDGER.unlink()
+    analyze("1.mid", "--key", "Em")
+    assert (b"E minor" in visible()["1.report.json"], visible()["1.chords.csv"]) == (True, mine)
 
 
 def test_damage_found_on_the_way_costs_one_run(analyze, monkeypatch):
@@ -135,3 +145,11 @@ def test_an_edit_from_before_the_upgrade_is_kept(analyze, first_release, suffix,
     os.utime(path, (1e9, 1e9 + seconds_later))
     assert analyze("lib/a", *ALL_FORMATS).err.count("warning: kept") == 1
     assert path.read_bytes() == mine
+
+
+def test_outputs_whose_row_the_first_release_lost_are_still_ours(analyze, first_release):
+    with closing(sqlite3.connect(LEDGER)) as db, db:
+        db.execute("UPDATE inputs SET sizes = '{}'")
+    mine = correct("out/a/1.rntxt")
+    assert analyze("lib/a", *ALL_FORMATS).err.count("warning: kept") == 1
+    assert visible()["a/1.rntxt"] == mine
