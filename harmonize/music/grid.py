@@ -1,5 +1,6 @@
 """Where the frames of a song lie: on sixteenth notes, or by the clock if it is off the beat grid."""
 
+import cmath
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,19 +29,43 @@ class Grid:
         return np.interp(ticks, self.edges, np.arange(len(self.edges)))
 
 
+def alignment(quarters: np.ndarray, division: int, weights: np.ndarray | None = None) -> complex:
+    """How well onsets keep to a grid of `division` steps to the quarter note.
+
+    Its size is 1 if they are quantised and near 0 if they are unrelated; its angle is how far through a step they lie.
+    """
+    if not len(quarters):
+        return 0j
+    steps = division * quarters
+    phase = (2 * np.pi * (steps - np.floor(steps))).astype(np.float32)
+    if weights is None:
+        return complex(np.cos(phase).sum(), np.sin(phase).sum()) / len(phase)
+    return complex(np.cos(phase) @ weights, np.sin(phase) @ weights) / weights.sum()
+
+
+def _sampled(song: Song) -> np.ndarray:
+    return song.notes[:: len(song.notes) // _SAMPLED_ONSETS + 1]
+
+
+def accented_onsets(song: Song) -> tuple[np.ndarray, np.ndarray]:
+    """The quarter notes at which a sample of the notes begin, and how much each marks a beat by being long and low."""
+    notes, quarters = _sampled(song), song.timeline.quarters
+    start = quarters(notes["start"])
+    return start, np.minimum(quarters(notes["end"]) - start, 4) * np.exp2(notes["pitch"] / np.float32(-18))
+
+
 def grid_offset(song: Song) -> float | None:
     """How many quarter notes the music lies after the file's beat grid; None if it ignores that grid."""
-    starts = song.notes["start"]
-    phase = (2 * np.pi * (song.timeline.quarters(starts[:: len(starts) // _SAMPLED_ONSETS + 1]) % 1)).astype("f4")
-    sixteenths = complex(np.cos(4 * phase).mean(), np.sin(4 * phase).mean())
-    offset = float(np.angle(sixteenths)) / (8 * np.pi)
+    quarters = song.timeline.quarters(_sampled(song)["start"])
+    sixteenths = alignment(quarters, 4)
+    offset = cmath.phase(sixteenths) / (8 * np.pi)
     if abs(sixteenths) > _ON_GRID and abs(offset) < _FEEL:
         return 0.0
-    if any(np.cos(division * phase).mean() > _ON_GRID for division in (1, 2, 3, 6)):
+    if any(alignment(quarters, division).real > _ON_GRID for division in (1, 2, 3, 6)):
         return 0.0
     if abs(sixteenths) > _ON_GRID:
         return offset
-    return 0.0 if np.cos(8 * phase).mean() > _ON_GRID else None
+    return 0.0 if alignment(quarters, 8).real > _ON_GRID else None
 
 
 def find_grid(song: Song) -> Grid:

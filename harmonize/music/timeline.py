@@ -1,5 +1,6 @@
 """Ticks as seconds, quarter notes, and bars and beats."""
 
+import copy
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -47,6 +48,15 @@ class Bars:
         bar = self.index(quarters)
         return 1 + (quarters - self.downbeat[bar]) * (self.beats / self.length)[bar]
 
+    def all_beats(self) -> tuple[np.ndarray, np.ndarray]:
+        """Every beat in quarter notes, and its place in its bar from 0. A bar that is cut short has fewer."""
+        beats = self.beats
+        bar = np.repeat(np.arange(len(beats)), beats)
+        place = np.arange(len(bar)) - (np.cumsum(beats) - beats)[bar]
+        quarters = self.downbeat[bar] + place * (self.length / beats)[bar]
+        inside = (self.index(quarters) == bar) & (quarters > self.start[0] - _SLACK)
+        return quarters[inside], place[inside]
+
 
 class Ramp:
     """A rising line whose slope changes at given points."""
@@ -58,6 +68,11 @@ class Ramp:
     def __call__(self, x: ArrayLike) -> np.ndarray:
         piece = _piece(self.knots, x)
         return self.values[piece] + (x - self.knots[piece]) * self.slopes[piece]
+
+    def lowered(self, by: float) -> "Ramp":
+        ramp = copy.copy(self)
+        ramp.values = self.values - by
+        return ramp
 
     def exact_inverse(self, y: ArrayLike) -> np.ndarray:
         piece = _piece(self.values, y)
@@ -90,6 +105,11 @@ class Timeline:
             self.seconds = Ramp(ticks, microseconds / (1e6 * division))
             self.quarters = Ramp(ticks[:1], np.array([1 / division]))
         self.ticks_per_beat = max(1, round(1 / self.quarters.slopes[0]))
+
+    @property
+    def is_default(self) -> bool:
+        """Whether it says no more than a file without tempo and meter does."""
+        return all(tempo == _DEFAULT_TEMPO for _, tempo in self.tempos) and all(m[1:] == (4, 4) for m in self.meters)
 
     def bars(self, end_tick: int) -> Bars:
         """The bars up to the one that holds `end_tick`."""

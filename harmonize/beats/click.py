@@ -1,0 +1,52 @@
+"""Whether music keeps to its file's grid. Every file is asked, so the first question must cost next to nothing."""
+
+import numpy as np
+
+from harmonize.beats.decoding import Beats
+from harmonize.music.grid import accented_onsets, alignment
+from harmonize.music.song import Song
+
+_FEWEST_ONSETS = 4
+_QUANTISED = 0.9
+_ON_THE_BEAT = 0.6
+# In quarter notes, and in seconds: how far from its beat a player's note may fall.
+_TOUCH, _TOUCH_SECONDS = 0.1, 0.07
+_CLEAR_DOWNBEAT = 1.2
+_AGREEMENT = 0.7
+_LAG_SECONDS = 0.04
+
+
+def may_ignore_grid(song: Song) -> bool:
+    quarters, accent = accented_onsets(song)
+    sixteenths = abs(alignment(quarters, 4))
+    if sixteenths > _QUANTISED:
+        return False
+    onsets = np.count_nonzero(np.diff(quarters) > _TOUCH) + 1
+    if onsets < _FEWEST_ONSETS:
+        return False
+    is_quantised = max(abs(alignment(quarters, division)) for division in (8, 12, 24)) > _QUANTISED
+    if not song.timeline.is_default:
+        # The longer the music stays in step with the click, the less of it has to.
+        chance = min(0.12 + 20 / onsets + 2 / onsets**0.5, 0.85)
+        on_click = max(alignment(quarters, 1).real, alignment(quarters, 2).real, alignment(quarters, 1, accent).real)
+        return not is_quantised and on_click < chance and sixteenths < chance + 0.3
+    # Programs write 120 beats a minute in 4/4 when they know no better, and music at 60, 80 or 90 fits that in part.
+    is_on_beat = np.abs(quarters - np.rint(quarters)) < _TOUCH
+    on_beat = accent @ is_on_beat / accent.sum()
+    if is_quantised and on_beat > _ON_THE_BEAT:
+        return False
+    by_beat = np.bincount(np.rint(quarters).astype(np.int64) % 4, accent * is_on_beat, 4)
+    return on_beat < _ON_THE_BEAT or by_beat[0] < _CLEAR_DOWNBEAT * by_beat[1:].max()
+
+
+def agrees_with_grid(song: Song, found: Beats) -> bool:
+    """Whether the found beats are the file's own, or lie on them at half or twice the speed."""
+    timeline, beats = song.timeline, found.seconds
+    own = timeline.seconds(timeline.quarters.exact_inverse(song.bars.all_beats()[0]))
+    own = own[(own > beats[0] - _TOUCH_SECONDS) & (own < beats[-1] + _TOUCH_SECONDS)]
+    fewer, more = sorted((own, beats), key=len)
+    if len(fewer) < 2:
+        return False
+    lag = fewer - more[np.searchsorted((more[1:] + more[:-1]) / 2, fewer)]
+    is_shared = np.abs(lag) < _TOUCH_SECONDS
+    return bool(is_shared.mean() > _AGREEMENT and abs(lag[is_shared].mean()) < _LAG_SECONDS)
