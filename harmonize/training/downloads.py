@@ -120,7 +120,7 @@ def _announce(files: list[Upstream], archived: Iterable[_Wanted], root: Path) ->
     size = sum(usual.get(file.repository, _USUAL_FILE_BYTES) for file in files)
     log(f"Downloading {len(files):,} files, about {size / 1e6:,.1f} MB, to {root}; if this stops, a rerun goes on")
     if budgets := list(map(_archive_budget, archived)):
-        log(f"Most come in archives that also hold other files: up to {sum(budgets) / 1e6:,.0f} MB of traffic")
+        log(f"Some come in archives that also hold other files: up to {sum(budgets) / 1e6:,.0f} MB of traffic")
 
 
 def _archive_budget(wanted: _Wanted) -> int:
