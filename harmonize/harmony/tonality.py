@@ -7,6 +7,7 @@ import numpy as np
 from harmonize.harmony.vocabulary import KEYS
 from harmonize.theory.chord import Chord
 from harmonize.theory.key import MODES, Key
+from harmonize.theory.kinds import POWER
 
 # The opening and the close count for this share of the piece each.
 _OPENING_VOTE, _CLOSING_VOTE = 0.3, 0.25
@@ -39,15 +40,25 @@ def runner_up(votes: np.ndarray, home: int) -> tuple[int, float]:
 def with_mode(key: Key, heard: np.ndarray, chords: list[Chord]) -> Key:
     """`heard` is how long each pitch class sounds while the music is in that key."""
     share = np.roll(heard, -key.pitch_class) / max(heard.sum(), 1)
-    steps = [
-        ((one.root - key.pitch_class) % 12, (other.root - key.pitch_class) % 12) for one, other in pairwise(chords)
-    ]
+    doubtful = _explained_otherwise([chord.transposed(-key.pitch_class) for chord in chords])
     for mode, (telling, usual) in _TELLING_TONES.items():
-        # A raised fourth that leads to the dominant belongs to that dominant.
-        if mode == "lydian" and steps.count((2, 7)) > steps.count((2, 0)):
+        if mode in doubtful:
             continue
         if MODES[mode][0] == key.minor and share[telling] > max(_LEAST_TELLING, _TELLING_TO_USUAL * share[usual]):
             on_c = Key(0, key.minor, mode)
             if sum(share[tone] for tone in range(12) if not on_c.allows(tone)) < _MOST_FOREIGN:
                 return Key(key.tonic, key.minor, mode)
     return key
+
+
+def _explained_otherwise(on_c: list[Chord]) -> set[str]:
+    """The modes whose telling tone these chords account for in plain major."""
+    steps = [(one.root, other.root) for one, other in pairwise(on_c)]
+    has_dominant = any(chord.root == 7 and chord.kind == POWER for chord in on_c)
+    reasons = {
+        # A raised fourth that leads to the dominant belongs to that dominant.
+        "lydian": steps.count((2, 7)) > steps.count((2, 0)),
+        # A blues in open fifths has its lowered seventh, and only lacks the dominant's third.
+        "mixolydian": has_dominant and all(chord.root != 10 for chord in on_c),
+    }
+    return {mode for mode, holds in reasons.items() if holds}
