@@ -39,6 +39,8 @@ class Task(ABC, Generic[Ready, Scores]):
     kind: ClassVar[str]
     # The value of `--only` that it runs under.
     runs_with: ClassVar[str]
+    # Whether the bundled checkpoint stands in where a source of weights has none of this kind.
+    source_may_lack: ClassVar[bool] = False
 
     @classmethod
     @abstractmethod

@@ -47,13 +47,9 @@ def _bars(pulse: Pulse, song: Song) -> tuple[Bar, ...]:
     """Those that hold music. A bar that is cut short has only the beats that it reaches."""
     bars, ticks = pulse.bars, pulse.quarters.exact_inverse
     count = int(bars.index(pulse.quarters(song.end_tick) - _LAST_NOTE_OVERHANG)) + 1
-    beats = bars.beats[:count]
-    bar = np.repeat(np.arange(count), beats)
-    beat = np.arange(len(bar)) - (np.cumsum(beats) - beats)[bar]
-    quarters = bars.downbeat[bar] + beat * (bars.length / bars.beats)[bar]
-    inside = (bars.index(quarters) == bar) & (quarters > bars.start[0] - 1e-3)
-    seconds = song.timeline.seconds(ticks(quarters[inside]).clip(0)).round(3).tolist()
-    firsts = pairwise(np.searchsorted(bar[inside], np.arange(count + 1)).tolist())
+    quarters = bars.all_beats()[0]
+    seconds = song.timeline.seconds(ticks(quarters).clip(0)).round(3).tolist()
+    firsts = pairwise(np.searchsorted(bars.index(quarters), np.arange(count + 1)).tolist())
     starts = np.rint(ticks(bars.start[:count]).clip(0)).astype(np.int64).tolist()
     return tuple(map(Bar, bars.number.tolist(), starts, [tuple(seconds[first:last]) for first, last in firsts]))
 

@@ -54,7 +54,7 @@ def make_plan(
     loaded, tasks = {}, {}
     for kind, task in TASKS.items():
         if only in (None, task.runs_with):
-            loaded[kind] = checkpoints.load(source, kind)
+            loaded[kind] = checkpoints.load(source, kind, task.source_may_lack)
             with loaded[kind].interpreted():
                 tasks[kind] = task.load(loaded[kind], Hints(forced))
     return Plan(loaded, tasks, forced, choice, corrections)

@@ -96,14 +96,22 @@ def resolve_source(source: str | os.PathLike[str] | None) -> str:
     return os.fspath(source) if source is not None else os.environ.get("HARMONIZE_WEIGHTS") or BUNDLED
 
 
-def load(source: str, kind: str) -> Checkpoint:
+def load(source: str, kind: str, or_bundled: bool = False) -> Checkpoint:
+    """With `or_bundled`, a source that has no model of this kind gives the bundled one."""
     if source.startswith(HUB_SCHEME):
-        from harmonize.store.hub import download
+        from harmonize.store.hub import NotOnHubError, download
 
-        return read(download(source.removeprefix(HUB_SCHEME), file_name(kind)), kind)
+        try:
+            return read(download(source.removeprefix(HUB_SCHEME), file_name(kind)), kind)
+        except NotOnHubError:
+            if not or_bundled:
+                raise
+            return load(BUNDLED, kind)
     folder = bundled("weights") if source == BUNDLED else Path(source).expanduser()
     if not source or not os.path.isdir(folder):
         raise HarmonizeError("bad_weights", f"no weights at {source!r}: give bundled, a folder or hf://OWNER/REPO")
+    if or_bundled and not os.path.lexists(folder / file_name(kind)):
+        folder = bundled("weights")
     if not os.path.isfile(folder / file_name(kind)):
         raise HarmonizeError("bad_weights", f"{folder} has no {file_name(kind)}; --only runs a single model")
     return read(folder / file_name(kind), kind)
