@@ -19,6 +19,7 @@ _EDGE, _TEXTURE, _SQUARE, _INSIDE_A_CHORD = 3.3, 20.0, 0.9, 0.3
 # It also pays this many times the piece's mean earnings, so that only one that stands out is worth having.
 _CHOOSY = 1.2
 _STEADY = 0.1  # a change of texture this small is no more than a melody makes
+_SPARSE = 12  # keeps a few notes more or less from being a change
 # The usual length is eight bars, unless this share of the piece repeats at once in another, as a blues does.
 _USUAL_LENGTH, _PERIODIC, _ONE_LOOP = 8, 0.8, 0.93
 _PHRASE = 4
@@ -43,7 +44,7 @@ def _texture_change(activity: np.ndarray) -> np.ndarray:
     level = np.sqrt(activity, dtype=np.float32)
     pairs = level[:-1] + level[1:]
     change = np.zeros(len(level) + 1)
-    change[2:-2] = np.abs(pairs[2:] - pairs[:-2]).sum(1) / ((pairs[2:] + pairs[:-2]).sum(1) + 1)
+    change[2:-2] = np.abs(pairs[2:] - pairs[:-2]).sum(1) / ((pairs[2:] + pairs[:-2]).sum(1) + _SPARSE)
     return np.clip((change - _STEADY) / (2 * change.mean() + 0.1), 0, 1.5)
 
 
@@ -137,9 +138,11 @@ def letters(chords: np.ndarray, cuts: list[int]) -> list[str]:
 
 
 def _likeness(one: bytes, other: bytes) -> float:
-    """A section that is cut short, or has a bar or two added, is still the same one."""
-    shorter, longer = sorted((len(one), len(other)))
-    return sum(map(operator.eq, one, other)) / (shorter if 2 * shorter >= longer else longer)
+    """A section is still the same one when it is cut short, has a bar or two added, or goes round again."""
+    shorter, longer = (one, other) if len(one) <= len(other) else (other, one)
+    if 2 * len(shorter) < len(longer) and len(shorter) >= _PHRASE * SAMPLES:
+        shorter *= len(longer) // len(shorter)
+    return sum(map(operator.eq, shorter, longer)) / (len(shorter) if 2 * len(shorter) >= len(longer) else len(longer))
 
 
 def _letter(number: int) -> str:

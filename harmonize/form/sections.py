@@ -21,15 +21,16 @@ _SILENCE, _CHANNELS = 24, 16
 
 
 def find_sections(findings: Findings, song: Song, markers: list[tuple[int, str]]) -> tuple[Section, ...] | None:
-    """They cover every bar from the first chord to the last, but for a pickup."""
+    """They cover every bar from the first chord to the last, but for a pickup: a first bar that is half silent."""
     chords, pulse = findings.chords, findings.pulse
     if not chords:
         return None
     bars = pulse.bars
     opening, close = pulse.quarters(np.array([chords[0].start, chords[-1].end])).tolist()
-    first, last = bars.index([min(opening + _OVERHANG, (opening + close) / 2), close - _OVERHANG]).tolist()
+    first, last = bars.index([opening, close - _OVERHANG]).tolist()
     stop = max(first, last) + 1
-    first = min(max(first, int(bars.number[0] == 0)), stop - 1)
+    is_pickup = bars.number[first] == 0 or opening > bars.downbeat[first] + bars.length[first] / 2 - _OVERHANG
+    first = min(first + int(is_pickup), stop - 1)
 
     starts = marked_starts(markers, pulse, first, stop)
     if not starts:

@@ -44,10 +44,11 @@ _HEAD = """\
 <credit page="1"><credit-type>title</credit-type>\
 <credit-words default-x="{middle}" default-y="{top}" justify="center" valign="top" \
 font-size="22">{title}</credit-words></credit>
-<credit page="1"><credit-type>subtitle</credit-type>\
-<credit-words default-x="{middle}" default-y="{below}" justify="center" valign="top" \
+<credit page="1">\
+<credit-words default-x="{margin}" default-y="{below}" justify="left" valign="bottom" \
 font-size="10">{notes}</credit-words></credit>
-<part-list><score-part id="P1"><part-name print-object="no">Chords</part-name></score-part></part-list>
+<part-list><score-part id="P1"><part-name print-object="no">Chords</part-name>\
+<score-instrument id="P1-I1"><instrument-name>Chords</instrument-name></score-instrument></score-part></part-list>
 <part id="P1">"""
 
 
@@ -58,7 +59,7 @@ def render(subject: Subject) -> bytes:
         version=subject.analysis.versions["harmonize"],
         notes=escape(_subtitle(sheet)),
         **{"width": _PAGE_WIDTH, "height": _PAGE_HEIGHT, "margin": _MARGIN, "middle": _PAGE_WIDTH // 2},
-        **{"top": _PAGE_HEIGHT - _MARGIN, "below": _PAGE_HEIGHT - _MARGIN - 70},
+        **{"top": _PAGE_HEIGHT - _MARGIN, "below": _PAGE_HEIGHT - _MARGIN - 110},
     )
     silent = Block("", [Measure(1, sheet.meter, sheet.meter.length, [Cell(0, None, [])])])
     measures = _Part(sheet, sheet.blocks or (silent,)).measures()
@@ -133,7 +134,7 @@ class _Part:
                 sounding = cell.named is not None
             if cell and (restates or not cell.held or len(measure.cells) > 1):
                 if not cell.named:
-                    yield NO_CHORD
+                    yield NO_CHORD + _direction(f"<words>{words.SILENCE}</words>")
                 else:
                     if cell.new_key:
                         yield _direction(f'<words font-style="italic">{key_name(cell.named.key)}</words>')
@@ -201,7 +202,8 @@ def _direction(content: str, sound: str = "") -> str:
 def _tempo(tempo: Tempo) -> str:
     unit = "half" if tempo.beat == WHOLE // 2 else "quarter"
     beat = f"<beat-unit>{unit}</beat-unit>{'<beat-unit-dot/>' * (tempo.beat % 3 == 0)}"
-    mark = f"<metronome>{beat}<per-minute>{'' if tempo.is_steady else 'c. '}{tempo.per_minute}</per-minute></metronome>"
+    mark = f'<metronome default-y="50">{beat}'
+    mark += f"<per-minute>{'' if tempo.is_steady else 'c. '}{tempo.per_minute}</per-minute></metronome>"
     return _direction(mark, f'<sound tempo="{tempo.per_minute * tempo.beat / QUARTER:g}"/>')
 
 

@@ -1,12 +1,10 @@
 """`index.html`: a sortable table of everything in an output folder."""
 
-import os
-import urllib.parse
 from collections.abc import Iterable, Iterator
 
 from harmonize.reports.summary import Summary
 from harmonize.reports.text import printable
-from harmonize.reports.web_page import page_around_data, script_json
+from harmonize.reports.web_page import page_around_data, relative_url, script_json
 
 
 def render_index(entries: Iterable[tuple[Summary, str | None]]) -> Iterator[bytes]:
@@ -14,16 +12,16 @@ def render_index(entries: Iterable[tuple[Summary, str | None]]) -> Iterator[byte
     before, after = page_around_data("index", "harmonize results")
     yield before + b"["
     for count, (row, page) in enumerate(entries):
-        link = page and "./" + urllib.parse.quote(os.fsencode(page.replace(os.sep, "/")))
         cells = [
             printable(row.file),
             row.status,
-            row.key,
+            f"{row.key.split()[0]} {row.mode}" if row.key and row.mode else row.key,
             row.chords,
             row.p_human,
-            row.verdict,
+            row.verdict and row.verdict.replace("_", " "),
+            row.warnings or None,
             row.error and printable(row.error),
-            link,
+            page and relative_url(page),
         ]
         yield b"," * bool(count) + script_json(cells)
     yield b"]" + after
