@@ -88,11 +88,7 @@ def test_endings_and_a_section_that_comes_again():
 
 def test_beats_pushes_and_the_bar_before_again():
     drawn = lines("C:3.5 G:4.5 Am:3 F:1 Am:3 F:5 C:1.5 Dm:0.5 Em:2 N G?", [marker(1, "Verse")])
-    assert " ".join(drawn[2:-1]) == (
-        "1 | C | >G | Am . . F | % | 5 | F | C . &Dm Em . | N.C. | ?G |"
-        if len(drawn) == 5
-        else "1 | C | >G | Am . . F | % | F | C . &Dm Em . | N.C. | ?G |"
-    )
+    assert drawn[2:-1] == ["1 | C | >G | Am . . F | % | F | C . &Dm Em . | N.C. | ?G |"]
     assert drawn[-1] == ". beat % bar before again > pushed early & off the beat ? doubtful N.C. no chord"
 
 

@@ -115,7 +115,7 @@ def test_the_keyboard_reaches_notes_and_alternatives(visit):
 
 def test_on_a_phone_a_tap_does_and_nothing_runs_over(visit):
     page = visit(subject_of("C#m7b5:1 F#7b9/A#:1 Bbmaj7#11:1 Ebm9/Gb:1 " * 3 + SONG), **PHONE)
-    page.locator("#roll").tap(position={"x": 55, "y": 150})
+    page.locator("#roll").tap(position={"x": 35, "y": 150})
     expect(page.locator("#tip")).to_contain_text("tones C# E G B")
     page.get_by_role("button", name="Am9").tap()
     expect(page.locator("#tip")).to_contain_text("tones A C E G B")
@@ -127,7 +127,7 @@ def test_on_a_phone_a_tap_does_and_nothing_runs_over(visit):
 
 def test_the_tip_follows_a_scroll(visit):
     page = visit(song())
-    page.locator("#roll").hover(position={"x": 55, "y": 150})
+    page.locator("#roll").hover(position={"x": 35, "y": 150})
     expect(page.locator("#tip")).to_contain_text("tones C E G")
     page.evaluate("scroller.scrollLeft = 2500 * scale")
     expect(page.locator("#tip")).to_contain_text("Am9")
