@@ -69,3 +69,4 @@ _add_command(
     groups="group",
     sets="mean over groups",
 )
+_add_command("beats", "Score folders of x.mid beside x.beats: the F-measure of beats and of downbeats.", sets="set")
