@@ -64,7 +64,7 @@ class Classifier:
     @classmethod
     def load(cls, config: dict[str, Any], tensors: dict[str, np.ndarray]) -> "Classifier":
         own = {name.removeprefix(PREFIX): tensor for name, tensor in tensors.items() if name.startswith(PREFIX)}
-        return cls(**own, calibration=Calibration(**config["calibration"]))
+        return cls(**own, calibration=Calibration(*(config["calibration"][name] for name in vars(Calibration()))))
 
     def tensors(self) -> dict[str, np.ndarray]:
         return {PREFIX + name: value.astype(np.float32) for name, value in vars(self).items() if name != "calibration"}
