@@ -7,74 +7,92 @@ from harmonize.midi.lanes import NEVER, place
 from harmonize.music.timeline import Ramp
 
 _SHORTEST_HOLD_SECONDS = 0.25
-# In cents: how far the mean may lie from a semitone, and how far the two halves of a hold may lie apart.
+# In cents: how far a hold may lie from a semitone, and how far its beginning, middle and end may lie apart.
 _OUT_OF_TUNE = 35
-_DRIFT = 12
+_DRIFT = 20
+
+
+class _Wheel:
+    """The bend of each lane over time, from the table of `ChannelSettings.bends`."""
+
+    def __init__(self, bends: np.ndarray) -> None:
+        self.lane, self.tick, self.cents = bends.T
+        self.semitones = (self.cents + 50) // 100
+        self.places = place(self.lane, self.tick)
+        self.starts_lane = np.diff(self.lane, prepend=-1) > 0
+        lengths = np.where(self.starts_lane[1:], 0, np.diff(self.tick))
+        self._area = np.concatenate([[0], np.cumsum(self.cents[:-1] * lengths)])
+
+    def row(self, lane: np.ndarray, tick: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.places, place(lane, tick), side="right") - 1
+
+    def thirds(self, lane: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+        """(3, stretches): the mean bend in each third of each stretch."""
+        edges = start + (end - start) * np.arange(4)[:, None] / 3
+        row = self.row(lane, edges.astype(np.int64))
+        return np.diff(self._area[row] + self.cents[row] * (edges - self.tick[row]), axis=0) * 3 / (end - start)
 
 
 def follow_bends(notes: np.ndarray, bends: np.ndarray, seconds: Ramp) -> np.ndarray:
-    """The notes at the pitches they are held on; one that is held on several becomes several.
-
-    `bends` is the table of `ChannelSettings.bends`.
-    """
-    semitones = (bends[:, 2] + 50) // 100
-    if not semitones.any():
+    """The notes at the pitches they are held on; one that is held on several becomes several."""
+    is_far = np.abs(bends[:, 2]) >= 100 - _OUT_OF_TUNE
+    if not is_far.any():
         return notes
-    is_bent = np.isin(notes["lane"], bends[semitones != 0, 0]) & (notes["end"] > notes["start"])
-    bent = notes.compress(is_bent)
-    note, start, shift = _holds(bent, bends, semitones, seconds)
-    is_first = np.diff(note, prepend=-1) > 0
-    changes = is_first | (np.diff(shift, prepend=0) != 0)
-    note, start, shift, is_first = note[changes], start[changes], shift[changes], is_first[changes]
+    wheel = _Wheel(bends)
+    bent_lanes = np.bincount(wheel.lane[is_far], minlength=notes["lane"].max(initial=0) + 1) > 0
+    rows = np.flatnonzero(bent_lanes[notes["lane"]] & (notes["end"] > notes["start"]))
+    lane, start, end = (notes[name][rows] for name in ("lane", "start", "end"))
 
-    pieces = bent.take(note)
-    pieces["pitch"] = np.clip(pieces["pitch"] + shift, 0, 127)
-    later = np.flatnonzero(~is_first)
-    pieces["start"][later] = pieces["end"][later - 1] = pieces["release"][later - 1] = start[later]
+    note, since, shift = _plateaus(wheel, lane, start, end, seconds)
+    centre = _centres(wheel, lane, start, end)
+    centre[note] = 0
+    whole = np.flatnonzero(centre)
+    changes = (np.diff(note, prepend=-1) > 0) | (np.diff(shift, prepend=0) != 0)
+    note, since, shift = note[changes], since[changes], shift[changes]
+
+    pieces = notes.take(rows[np.concatenate([note, whole])])
+    pieces["pitch"] = np.clip(pieces["pitch"] + np.concatenate([shift, centre[whole]]), 0, 127)
+    later = np.flatnonzero(np.diff(note, prepend=-1) == 0)
+    pieces["start"][later] = pieces["end"][later - 1] = pieces["release"][later - 1] = since[later]
     unchanged = np.ones(len(notes), bool)
-    unchanged[np.flatnonzero(is_bent)[note]] = False
+    unchanged[rows[note]] = unchanged[rows[whole]] = False
     return np.concatenate([notes.compress(unchanged), pieces])
 
 
-def _holds(notes: np.ndarray, bends: np.ndarray, semitones: np.ndarray, seconds: Ramp) -> tuple[np.ndarray, ...]:
-    """For each stretch that a note stays on a semitone: the note's index, the first tick, and the shift."""
-    lane, tick, cents = bends.T
-    places = place(lane, tick)
-    starts_lane = np.diff(lane, prepend=-1) > 0
-    runs = np.flatnonzero(starts_lane | (np.diff(semitones, prepend=0) != 0))
-    run_end = np.where(np.roll(starts_lane[runs], -1), NEVER, np.roll(tick[runs], -1))
-    is_long = seconds(run_end) - seconds(tick[runs]) >= _SHORTEST_HOLD_SECONDS
+def _plateaus(
+    wheel: _Wheel, lane: np.ndarray, start: np.ndarray, end: np.ndarray, seconds: Ramp
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each stretch that a note stays on a semitone, in order: the note's index, the first tick, and the shift."""
+    runs = np.flatnonzero(wheel.starts_lane | (np.diff(wheel.semitones, prepend=0) != 0))
+    run_end = np.append(np.where(wheel.starts_lane[runs[1:]], NEVER, wheel.tick[runs[1:]]), NEVER)
+    is_long = seconds(run_end) - seconds(wheel.tick[runs]) >= _SHORTEST_HOLD_SECONDS
+    runs, run_end = runs[is_long], run_end[is_long]
 
-    # Every long run that meets a note...
-    first_place, last_place = place(notes["lane"], notes["start"]), place(notes["lane"], notes["end"] - 1)
-    long, long_end = runs[is_long], run_end[is_long]
-    first = np.searchsorted(place(lane[long], long_end), first_place, side="right")
-    counts = np.searchsorted(places[long], last_place, side="right") - first
+    first = np.searchsorted(place(wheel.lane[runs], run_end), place(lane, start), side="right")
+    counts = np.searchsorted(wheel.places[runs], place(lane, end)) - first
     limits.check(int(counts.sum()), 2 * limits.MAX_NOTES, "bent notes")
-    note = np.repeat(np.arange(len(notes)), counts)
+    note = np.repeat(np.arange(len(lane)), counts)
     run = np.arange(len(note)) + np.repeat(first - (np.cumsum(counts) - counts), counts)
-    start, end = np.maximum(tick[long[run]], notes["start"][note]), np.minimum(long_end[run], notes["end"][note])
-    shift = semitones[long[run]]
+    since, until = np.maximum(wheel.tick[runs[run]], start[note]), np.minimum(run_end[run], end[note])
+    shift = wheel.semitones[runs[run]]
 
-    # ...holds it, if it lasts and is steady there.
-    area = np.concatenate([[0], np.cumsum(cents[:-1] * np.where(starts_lane[1:], 0, np.diff(tick)))])
+    thirds = wheel.thirds(lane[note], since, until)
+    lasts = (seconds(until) - seconds(since) >= _SHORTEST_HOLD_SECONDS) | (until - since >= 0.75 * (end - start)[note])
+    holds = lasts & _is_steady(thirds, shift)
+    return note[holds], since[holds], shift[holds]
 
-    def area_until(ticks: np.ndarray) -> np.ndarray:
-        row = np.searchsorted(places, place(notes["lane"][note], ticks), side="right") - 1
-        return area[row] + cents[row] * (ticks - tick[row])
 
-    middle = (start + end) // 2
-    at_start, at_middle, at_end = area_until(start), area_until(middle), area_until(end)
-    early, late = (at_middle - at_start) / np.maximum(middle - start, 1), (at_end - at_middle) / (end - middle)
-    lasts = seconds(end) - seconds(start) >= _SHORTEST_HOLD_SECONDS
-    lasts |= end - start >= 0.75 * (notes["end"] - notes["start"])[note]
-    holds = lasts & (np.abs(early - late) <= _DRIFT) & (np.abs((early + late) / 2 - 100 * shift) <= _OUT_OF_TUNE)
+def _centres(wheel: _Wheel, lane: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """The shift that each note keeps to after its attack, however short it is or wide its vibrato; else 0."""
+    settled = start + (end - start) // 4
+    at_rest = np.concatenate([[0], np.cumsum(wheel.semitones == 0)])
+    away = np.flatnonzero(at_rest[wheel.row(lane, end - 1) + 1] == at_rest[wheel.row(lane, settled)])
+    thirds = wheel.thirds(lane[away], settled[away], end[away])
+    shift = np.rint(thirds.mean(0) / 100).astype(np.int64)
+    centres = np.zeros(len(lane), np.int64)
+    centres[away] = shift * _is_steady(thirds, shift)
+    return centres
 
-    # So does a wheel that rests for the whole of a note, however short.
-    row = np.searchsorted(places, first_place, side="right") - 1
-    rests = row == np.searchsorted(places, last_place, side="right") - 1
-    resting = np.flatnonzero(rests & (np.abs(cents[row] - 100 * semitones[row]) <= _OUT_OF_TUNE))
-    note = np.concatenate([note[holds], resting])
-    order = np.argsort(note, kind="stable")
-    start = np.concatenate([start[holds], notes["start"][resting]])
-    return note[order], start[order], np.concatenate([shift[holds], semitones[row[resting]]])[order]
+
+def _is_steady(thirds: np.ndarray, shift: np.ndarray) -> np.ndarray:
+    return (np.ptp(thirds, axis=0) <= _DRIFT) & (np.abs(thirds.mean(0) - 100 * shift) <= _OUT_OF_TUNE)

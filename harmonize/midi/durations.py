@@ -4,7 +4,7 @@ import numpy as np
 
 from harmonize.midi.channels import RESET_CONTROLLERS
 from harmonize.midi.events import CONTROL, Events
-from harmonize.midi.lanes import NEVER, Moments, place
+from harmonize.midi.lanes import NEVER, Moments, latest, place
 
 HANGING = -1
 _SUSTAIN, _SOSTENUTO, _ALL_SOUND_OFF, _ALL_NOTES_OFF = 64, 66, 120, 123
@@ -76,7 +76,7 @@ def stop_notes(
 
 
 def sostenuto(
-    events: Events, event_lane: np.ndarray, lane: np.ndarray, start: np.ndarray, end: np.ndarray, last_tick: int
+    events: Events, event_lane: np.ndarray, lane: np.ndarray, ons: np.ndarray, end: np.ndarray, quarter: int
 ) -> np.ndarray:
     """Ends with the sostenuto pedal, which holds the keys that are down when it is pressed, and no others."""
     is_control = events.kind == CONTROL
@@ -87,9 +87,12 @@ def sostenuto(
     moves = moves[np.argsort(place(event_lane[moves], events.tick[moves]), kind="stable")]
     pedal_lane, tick, down = event_lane[moves], events.tick[moves], is_pedal[moves] & (events.second[moves] >= 64)
     presses = down & ~(np.roll(down, 1) & (np.diff(pedal_lane, prepend=-1) == 0))
-    pressed = Moments.of(pedal_lane[presses], tick[presses]).before(lane, np.maximum(end - 1, 0))
-    lifted = Moments.of(pedal_lane[~down], tick[~down]).after(lane, np.maximum(pressed, 0))
-    return np.where(pressed >= start, np.maximum(end, np.minimum(lifted, last_tick)), end)
+    press = latest(np.column_stack([pedal_lane, tick, moves])[presses], lane, np.maximum(end - 1, 0), -1)
+    pressed, start = events.tick[press], events.tick[ons]
+    caught = (press >= 0) & ((pressed > start) | ((pressed == start) & (press > ons)))
+    lifted = Moments.of(pedal_lane[~down], tick[~down]).after(lane, pressed)
+    until = np.where(lifted == NEVER, end + _LONGEST_SUSTAIN * quarter, lifted)
+    return np.where(caught, np.maximum(end, until), end)
 
 
 def sustain(

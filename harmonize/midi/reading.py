@@ -15,15 +15,15 @@ from harmonize.midi.channels import (
 )
 from harmonize.midi.conductor import read_key_signatures, read_timeline
 from harmonize.midi.container import MidiFile, read_midi
-from harmonize.midi.drums import doubles_the_drums, is_drum_name
+from harmonize.midi.drums import doubled_drum_lanes, is_drum_name
 from harmonize.midi.durations import HANGING, pair_notes, sostenuto, stop_notes, sustain, trim_to_heard
 from harmonize.midi.events import NOTE_OFF, NOTE_ON, Events
 from harmonize.midi.tracks import TrackChoice, label_tracks
 from harmonize.music.song import LOWEST_PIANO_KEY, NOTE, Song, make_notes
 from harmonize.music.timeline import Timeline
 
-# A note on its way to a Song. `master` is the lane whose pedals hold it.
-_PLAYED = np.dtype([*NOTE.descr, ("lane", "i4"), ("master", "i4")])
+# A note on its way to a Song. `master` is the lane whose pedals hold it, and `row` its note-on among the events.
+_PLAYED = np.dtype([*NOTE.descr, ("lane", "i4"), ("master", "i4"), ("row", "i4")])
 
 
 def load_song(data: bytes) -> Song:
@@ -61,7 +61,12 @@ def read_song(midi: MidiFile, choice: TrackChoice | None = None) -> Song:
     notes = np.empty(len(ons), _PLAYED)
     notes["lane"], notes["start"], notes["end"], notes["part"] = lane[ons], events.tick[ons], end, part[ons]
     notes["pitch"], notes["velocity"] = events.first[ons], events.second[ons]
-    notes = _pitched(notes, settings, choice.named_channels(midi), timeline.ticks_per_beat, warnings)
+    notes["row"], named = ons, choice.named_channels(midi)
+    for doubled in doubled_drum_lanes(events, lane, is_on, settings, timeline.ticks_per_beat):
+        if doubled % 16 not in named and doubled in notes["lane"]:
+            warnings.append(Problem("doubled_drums", "channel 16 repeats the drum part, and was taken for drums"))
+            notes = notes.compress(notes["lane"] != doubled)
+    notes = _pitched(notes, settings, named, warnings)
     _hold(notes, events, lane, timeline.ticks_per_beat, np.delete(events.track_end_ticks, ours).max(), warnings)
     notes = _audible(notes, settings, timeline.ticks_per_beat, warnings)
     _check_length(timeline, notes["release"].max(initial=0))
@@ -71,23 +76,20 @@ def read_song(midi: MidiFile, choice: TrackChoice | None = None) -> Song:
 
 
 def _pitched(
-    notes: np.ndarray, settings: ChannelSettings, named_channels: list[int], quarter: int, warnings: list[Problem]
+    notes: np.ndarray, settings: ChannelSettings, named_channels: list[int], warnings: list[Problem]
 ) -> np.ndarray:
     """The notes that have a pitch, at that pitch and with their instrument."""
     lane, start, key = (notes[name].copy() for name in ("lane", "start", "pitch"))
-    channel, voice, master = lane % 16, settings.voice(lane, start), settings.master(lane, start)
+    voice, master = settings.voice(lane, start), settings.master(lane, start)
     program = settings.program(master, start)
     unpitched = (voice == Voice.DRUMS) | (voice == Voice.EFFECTS)
-    doubled = doubles_the_drums(channel, key, start, program, unpitched, quarter)
     if named_channels:
-        unpitched, doubled = (flags & ~np.isin(channel, named_channels) for flags in (unpitched, doubled))
-    if doubled.any():
-        warnings.append(Problem("doubled_drums", "channel 16 repeats the drum part, and was taken for drums"))
+        unpitched &= ~np.isin(lane % 16, named_channels)
     if (is_mega := voice == Voice.MEGAVOICE).any():
         unpitched |= is_mega & megavoice_noises(key, program)
         program = np.where(is_mega, megavoice_programs(program), program)
     pitch = key + settings.semitones(lane, start)
-    pitched = ~unpitched & ~doubled & (pitch >= 0) & (pitch <= 127)
+    pitched = ~unpitched & (pitch >= 0) & (pitch <= 127)
     switches = pitched & _is_keyswitch(key, notes["velocity"], pitched)
     if switches.any():
         warnings.append(Problem("keyswitches", f"{switches.sum()} keyswitch notes were left out"))
@@ -106,7 +108,7 @@ def _hold(
     end, hanging = stop_notes(events, event_lane, lane, start, end, quarter, last_tick)
     if hanging:
         warnings.append(Problem("hanging_notes", f"{hanging} notes had no note-off"))
-    notes["end"] = end = sostenuto(events, event_lane, master, start, end, last_tick)
+    notes["end"] = end = sostenuto(events, event_lane, master, notes["row"], end, quarter)
     notes["release"], stuck = sustain(events, event_lane, master, start, end, quarter)
     if stuck:
         warnings.append(Problem("stuck_pedal", "the sustain pedal stayed down; notes were held only until the next"))
