@@ -9,7 +9,7 @@ from harmonize.music.timeline import Bars
 
 _FEWEST_CHANGES = 3
 # Another place in the bar must have this many times the chord changes of the file's downbeat, and its accents.
-_MORE_CHANGES, _MORE_ACCENT = 2.5, 1.4
+_MORE_CHANGES, _MORE_ACCENT = 1.5, 1.5
 # In quarter notes before the bar line.
 _LONGEST_PUSH = 1.0
 

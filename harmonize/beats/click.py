@@ -18,11 +18,13 @@ _LAG_SECONDS = 0.04
 
 def may_ignore_grid(song: Song) -> bool:
     quarters, accent = accented_onsets(song)
-    sixteenths = abs(alignment(quarters, 4))
-    if sixteenths > _QUANTISED:
-        return False
     onsets = np.count_nonzero(np.diff(quarters) > _TOUCH) + 1
     if onsets < _FEWEST_ONSETS:
+        return False
+    if _has_no_bars(song):
+        return True
+    sixteenths = abs(alignment(quarters, 4))
+    if sixteenths > _QUANTISED:
         return False
     is_quantised = max(abs(alignment(quarters, division)) for division in (8, 12, 24)) > _QUANTISED
     if not song.timeline.is_default:
@@ -39,13 +41,18 @@ def may_ignore_grid(song: Song) -> bool:
     return on_beat < _ON_THE_BEAT or by_beat[0] < _CLEAR_DOWNBEAT * by_beat[1:].max()
 
 
+def _has_no_bars(song: Song) -> bool:
+    """A meter of 1/4 throughout is how some programs say that they know the beats and nothing more."""
+    return all(meter.numerator == 1 and meter.denominator >= 4 for meter in song.timeline.meters)
+
+
 def agrees_with_grid(song: Song, found: Beats) -> bool:
     """Whether the found beats are the file's own, or lie on them at half or twice the speed."""
     timeline, beats = song.timeline, found.seconds
     own = timeline.seconds(timeline.quarters.exact_inverse(song.bars.all_beats()[0]))
     own = own[(own > beats[0] - _TOUCH_SECONDS) & (own < beats[-1] + _TOUCH_SECONDS)]
     fewer, more = sorted((own, beats), key=len)
-    if len(fewer) < 2:
+    if len(fewer) < 2 or _has_no_bars(song):
         return False
     lag = fewer - more[np.searchsorted((more[1:] + more[:-1]) / 2, fewer)]
     is_shared = np.abs(lag) < _TOUCH_SECONDS
