@@ -43,6 +43,8 @@ _DECODING_1 = {
 def upgrade(kind: str, stored_format: int, config: Config) -> Config:
     if stored_format == 1 and kind == "harmony":
         return _harmony_1(config)
+    if stored_format == 1 and kind == "authorship":
+        return _authorship_1(config)
     return config
 
 
@@ -52,3 +54,16 @@ def _harmony_1(config: Config) -> Config:
     model["features"] = _FEATURES_1[model["inputs"]]
     model["forms"] = [[kind, bass] for kind, *basses in _FORMS_1 for bass in basses]
     return {"model": model, "decoding": _DECODING_1 | config["decoding"]}
+
+
+def _authorship_1(config: Config) -> Config:
+    model = config["model"]
+    measured = {"near_repeats": 48, "lags": 30, "melody": 37, "rhythm": 15, "harmony": 22, "far_repeats": 48}
+    features = {**measured, "bar_likeness": 94, "surprise": 12, "mean_state": model["units"]}
+    return {
+        "model": model,
+        "features": [["last_cell", model["units"]]]
+        if model["tokens"] == "paper"
+        else list(map(list, features.items())),
+        "calibration": {**config["calibration"], "half_trusted_material": 0},
+    }
