@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from harmonize.batches import in_batches
+from harmonize.batches import in_batches, wants_few_shapes
 from harmonize.harmony.decoding import CANDIDATE, LEAST_PROBABILITY, HarmonyScores
 from harmonize.harmony.functions import SPELLED_KEYS, function_meanings
 from harmonize.harmony.model import HarmonyTransformer, Logits
@@ -80,17 +80,15 @@ def _score(model: HarmonyTransformer, pieces: Sequence[np.ndarray], size: int, b
         return [frames, places]
 
     def run(frames: Tensor, places: Tensor) -> tuple[np.ndarray, ...]:
-        logits, own = Logits(*(part.float() for part in model(frames))), places != _NOT_OWN
+        logits = Logits(*(part.float() for part in model(frames)))
         chords, keys = _probabilities(logits, model.settings)
-        change, modulation = logits.change.view(-1, size, per_token)[own], logits.modulation[own].sigmoid()
-        tones = logits.tones.permute(1, 2, 0)[own].sigmoid()
-        return (
-            change.cpu().numpy(),
-            modulation.cpu().numpy(),
-            tones.cpu().numpy(),
-            _prune(chords, places),
-            _prune(keys, places),
+        own = (places != _NOT_OWN).cpu().numpy()
+        by_token = (
+            logits.change.view(-1, size, per_token),
+            logits.modulation.sigmoid(),
+            logits.tones.sigmoid().permute(1, 2, 0),
         )
+        return *(values.cpu().numpy()[own] for values in by_token), _prune(chords, places), _prune(keys, places)
 
     batches = in_batches(model, windows, batch_size, gather, run)
     change, modulation, tones, chords, keys = map(np.concatenate, zip(*batches, strict=True))
@@ -119,7 +117,9 @@ def _probabilities(logits: Logits, settings: HarmonySettings) -> tuple[Tensor, T
 
 
 def _prune(probability: Tensor, places: Tensor) -> np.ndarray:
-    """The likely classes of (classes, windows, tokens); only these leave the device."""
+    """The likely classes of (classes, windows, tokens); only these leave a CUDA device."""
+    if wants_few_shapes(probability.device):  # How many classes are likely differs from batch to batch.
+        probability, places = probability.cpu(), places.cpu()
     least = torch.where(places != _NOT_OWN, LEAST_PROBABILITY, math.inf)
     if probability.is_cpu:  # NumPy searches a mask several times faster than torch does on a CPU.
         cells = torch.from_numpy(np.flatnonzero(probability.numpy() >= least.numpy()))
