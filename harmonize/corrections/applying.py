@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from harmonize.corrections.reading import Entry, entries
 from harmonize.corrections.table import Table
 from harmonize.corrections.timing import timed_chords
@@ -18,7 +20,7 @@ from harmonize.theory.progression import following_chords, name_chords
 def corrected(findings: Findings, song: Song, table: Table, forced: Key | None = None) -> Findings:
     """What the table cannot hold (modes, alternatives, the home key) stays as it was found, where it still fits."""
     assert findings.key
-    rows = timed_chords(table, entries(table), song)
+    rows = timed_chords(table, entries(table), song, np.array([chord[:2] for chord in findings.chords]))
     modes = {str(chord.named.key): chord.named.key for chord in findings.chords} | {str(findings.key): findings.key}
     key, keys = next((timed.entry.key for timed in rows if timed.entry.key), findings.key), []
     for timed in rows:

@@ -7,8 +7,8 @@ from harmonize.theory.chord import Chord
 from harmonize.theory.key import Key
 from harmonize.theory.kinds import EXTENSIONS, KINDS, QUALITIES
 from harmonize.theory.naming import NamedChord, name_chord
-from harmonize.theory.numerals import applied_key
-from harmonize.theory.pitch import pitch_class
+from harmonize.theory.numerals import applied_key, spell_root
+from harmonize.theory.pitch import pitch_class, plain_spelling
 from harmonize.theory.symbol_reading import read_symbol
 from harmonize.theory.symbols import Symbol
 
@@ -81,11 +81,18 @@ def _readings(row: Row, key: Key) -> list[NamedChord]:
     local = key if tonicized is None else applied_key(pitch_class(tonicized), key)
     chord = Chord(pitch_class(root), "", pitch_class(root if bass is None else bass))
     chord = chord._replace(extensions=tuple(name for name in EXTENSIONS if name in listed))
-    return [
-        name_chord(chord._replace(kind=kind), key, local, row.text("roman").startswith("Cad"), root)
-        for kind in KINDS
-        if chord._replace(kind=kind).quality == quality
+    roman, chords = row.text("roman"), (chord._replace(kind=kind) for kind in KINDS)
+    # A root with a double sharp or flat was written as its plain neighbour; the numeral tells which it was.
+    readings = [
+        name_chord(chord, key, local, roman.startswith("Cad"), spelling)
+        for chord in chords
+        if chord.quality == quality
+        for spelling in (root, root + 12, root - 12)
+        if plain_spelling(spelling) == plain_spelling(root)
     ]
+    return sorted(
+        readings, key=lambda named: (str(named.numeral) != roman, named.root != spell_root(named.chord, local))
+    )
 
 
 def _numeral_stands(row: Row, named: NamedChord) -> bool:

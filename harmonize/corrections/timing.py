@@ -22,8 +22,8 @@ class Timed(NamedTuple):
     entry: Entry
 
 
-def timed_chords(table: Table, entries: list[Entry], song: Song, fills_gaps: bool = True) -> list[Timed]:
-    """In order, and without the silences. The chord before a deleted row goes on in its place."""
+def timed_chords(table: Table, entries: list[Entry], song: Song, sounding: np.ndarray) -> list[Timed]:
+    """In order, and without the silences. Gaps are filled where `sounding`, rows of start and end, has music."""
     last_start, last_end = (
         max((entry.row.number(column) or 0 for entry in entries if entry.symbol), default=0)
         for column in ("start_seconds", "end_seconds")
@@ -43,7 +43,7 @@ def timed_chords(table: Table, entries: list[Entry], song: Song, fills_gaps: boo
         if timed.start == following.start:
             raise table.problem(f"the chord begins with that of line {timed.entry.row.line}", following.entry.row.line)
         rows[index] = timed._replace(end=min(timed.end, following.start))
-    return [timed for timed in (_without_gaps(rows, song) if fills_gaps else rows) if timed.entry.symbol]
+    return [timed for timed in _without_gaps(rows, song, sounding) if timed.entry.symbol]
 
 
 def _tick(row: Row, edge: str, song: Song) -> int | None:
@@ -82,13 +82,16 @@ def _counted(row: Row, song: Song) -> float | None:
     return float(meter.downbeat[0] + ((row.number("beat") or 1) - 1) * meter.length[0] / meter.beats[0])
 
 
-def _without_gaps(rows: list[Timed], song: Song) -> list[Timed]:
-    """Notes that sound between two rows go to the chord before them or, after a bar's rest, to the one that follows."""
-    quarters, bars = song.timeline.quarters, song.bars
+def sounding_stretches(song: Song) -> np.ndarray:
     starts, reach = song.notes["start"], np.maximum.accumulate(song.notes["release"])
     resting = np.flatnonzero(starts[1:] > reach[:-1])
-    # Stretches in which something sounds.
-    begins, ends = starts[np.append(0, resting + 1)], reach[np.append(resting, -1)]
+    return np.column_stack([starts[np.append(0, resting + 1)], reach[np.append(resting, -1)]])
+
+
+def _without_gaps(rows: list[Timed], song: Song, sounding: np.ndarray) -> list[Timed]:
+    """A deleted row's music goes to the chord before it or, after a bar's rest, to the one that follows."""
+    quarters, bars = song.timeline.quarters, song.bars
+    begins, ends = sounding.T.copy()
     bar_lengths, rows = bars.length, rows.copy()
     for index in range(len(rows) + 1):
         opens = rows[index - 1].end if index else 0
@@ -97,14 +100,12 @@ def _without_gaps(rows: list[Timed], song: Song) -> list[Timed]:
             continue
         inside = slice(np.searchsorted(ends, opens, side="right"), np.searchsorted(begins, closes))
         first, last = begins[inside].clip(opens), ends[inside].clip(max=closes)
-        near_the_edges = (quarters(last) - quarters(opens) < _OVERHANG) | (
-            quarters(closes) - quarters(first) < _OVERHANG
-        )
-        if near_the_edges.all() and quarters(closes) - quarters(opens) > 2 * _OVERHANG:
-            continue
         rests_from, rests_to = np.append(opens, last), np.append(first, closes)
         lengths = quarters(rests_to) - quarters(rests_from)
-        rest = 0 if index == 0 else int(lengths.argmax())
+        overhangs = (quarters(last) - quarters(opens) < _OVERHANG) | (quarters(closes) - quarters(first) < _OVERHANG)
+        if overhangs.all() and (lengths.any() or index in (0, len(rows))):
+            continue
+        rest = int(lengths.argmax()) if index else 0
         is_a_rest = index == 0 or lengths[rest] >= bar_lengths[bars.index(quarters(rests_from[rest]))]
         if index:
             rows[index - 1] = rows[index - 1]._replace(end=int(rests_from[rest]) if is_a_rest else closes)

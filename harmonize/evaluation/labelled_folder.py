@@ -10,7 +10,7 @@ from harmonize.batch.inputs import scan_folder
 from harmonize.corrections.applying import derive_names
 from harmonize.corrections.reading import LABEL_QUALITIES, entries, quality_of
 from harmonize.corrections.table import Row, Table, read_table
-from harmonize.corrections.timing import timed_chords
+from harmonize.corrections.timing import sounding_stretches, timed_chords
 from harmonize.errors import HarmonizeError
 from harmonize.evaluation.harmony_metrics import SPAN, spans_of_chords, tone_bits
 from harmonize.findings import ChordSpan
@@ -114,7 +114,8 @@ def _plain_label(table: Table, row: Row) -> tuple[float, ...]:
 
 def _corrected_labels(table: Table, song: Song) -> np.ndarray:
     """As `--chords` reads them. Only in a table that `analyze` wrote is a gap a deleted row."""
-    rows = timed_chords(table, entries(table), song, fills_gaps="start_tick" in table.columns)
+    sounding = sounding_stretches(song) if "start_tick" in table.columns else np.empty((0, 2), int)
+    rows = timed_chords(table, entries(table), song, sounding)
     names = derive_names([timed.entry for timed in rows], [timed.entry.key or Key(0, False) for timed in rows])
     chords = tuple(ChordSpan(timed.start, timed.end, named, 0.0) for timed, named in zip(rows, names, strict=True))
     labels = spans_of_chords(chords, song.timeline.seconds)

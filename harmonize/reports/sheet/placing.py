@@ -86,6 +86,8 @@ def _changes(chords: tuple[ChordSpan, ...], pulse: Pulse, lines: _BarLines) -> l
             place, pushed = after, after - place >= least_push
         elif place - before <= SIXTEENTH and before > taken:
             place = before
+        if place <= taken < start + SIXTEENTH:
+            place = lines.around(taken + SIXTEENTH)[0]
         place = min(place, max(lines.edges[-1] - SIXTEENTH, lines.edges[-2]))
         if place <= taken:  # The one before is too short to write.
             place = changes.pop().place
