@@ -1,6 +1,5 @@
 """Sections from what a piece repeats. A bar is a few samples of its chords, and a row of how busy each channel is."""
 
-import operator
 from functools import cache
 from itertools import pairwise
 from string import ascii_uppercase
@@ -8,6 +7,7 @@ from string import ascii_uppercase
 import numpy as np
 
 SAMPLES = 4
+_BITS_TO_A_BAR = 32 * SAMPLES
 # The weights were fitted to the markers of band arrangements, and to textbook forms.
 # What a section of each length costs:
 _LENGTH_COSTS = {8: 0.0, 4: 4.0, 12: 2.5, 6: 2.6, 10: 2.0, 9: 2.0, 5: 3.0, 7: 3.0, 1: 0.8, 2: 0.8, 3: 0.8}
@@ -121,28 +121,31 @@ def _shared_with_a_neighbour(bar: np.ndarray, lengths: np.ndarray) -> tuple[np.n
 
 def letters(chords: np.ndarray, cuts: list[int]) -> list[str]:
     """A name for each section: the same for those that are mostly alike."""
-    samples = chords.T.tobytes()
-    parts = [samples[SAMPLES * first : SAMPLES * stop] for first, stop in pairwise(cuts)]
+    # A bit for each chord at each sample, so that comparing two sections is one AND.
+    bits, size = (np.uint32(1) << chords.T).astype("<u4").tobytes(), _BITS_TO_A_BAR // 8
+    parts = [(int.from_bytes(bits[size * at : size * stop], "little"), stop - at) for at, stop in pairwise(cuts)]
     kinds: list[int] = []
-    models: list[bytes] = []
+    models: list[tuple[int, int]] = []
     for part in parts:
-        recent = range(max(len(models) - _REMEMBERED, 0), len(models))
-        likeness, kind = max(((_likeness(part, models[kind]), -kind) for kind in recent), default=(0, 0))
-        kinds.append(-kind if likeness >= _ALIKE else len(models))
-        models += [part] * (kinds[-1] == len(models))
+        likeness = [_likeness(part, model) for model in models[-_REMEMBERED:]]
+        if likeness and (best := max(likeness)) >= _ALIKE:
+            kinds.append(len(models) - len(likeness) + likeness.index(best))
+        else:
+            kinds.append(len(models))
+            models.append(part)
     scraps = {}
     if len(parts) > 1:
         ends = ((kinds[-1], "Ending"), (0, "Intro"))
-        scraps = {k: name for k, name in ends if len(models[k]) < _PHRASE * SAMPLES and kinds.count(k) == 1}
+        scraps = {k: name for k, name in ends if models[k][1] < _PHRASE and kinds.count(k) == 1}
     return [scraps.get(kind) or _letter(kind - (0 in scraps)) for kind in kinds]
 
 
-def _likeness(one: bytes, other: bytes) -> float:
+def _likeness(one: tuple[int, int], other: tuple[int, int]) -> float:
     """A section is still the same one when it is cut short, has a bar or two added, or goes round again."""
-    shorter, longer = (one, other) if len(one) <= len(other) else (other, one)
-    if 2 * len(shorter) < len(longer) and len(shorter) >= _PHRASE * SAMPLES:
-        shorter *= len(longer) // len(shorter)
-    return sum(map(operator.eq, shorter, longer)) / (len(shorter) if 2 * len(shorter) >= len(longer) else len(longer))
+    (shorter, bars), (longer, most) = (one, other) if one[1] <= other[1] else (other, one)
+    while _PHRASE <= bars < most / 2:
+        shorter, bars = shorter | shorter << _BITS_TO_A_BAR * bars, 2 * bars
+    return (shorter & longer).bit_count() / (SAMPLES * (bars if 2 * bars >= most else most))
 
 
 def _letter(number: int) -> str:
