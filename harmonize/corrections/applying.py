@@ -21,7 +21,9 @@ def corrected(findings: Findings, song: Song, table: Table, forced: Key | None =
     """What the table cannot hold (modes, alternatives, the home key) stays as it was found, where it still fits."""
     assert findings.key
     rows = timed_chords(table, entries(table), song, np.array([chord[:2] for chord in findings.chords]))
-    modes = {str(chord.named.key): chord.named.key for chord in findings.chords} | {str(findings.key): findings.key}
+    # A mode that one row names holds wherever that key does.
+    known = (*(chord.named.key for chord in findings.chords), findings.key, *(timed.entry.key for timed in rows))
+    modes = {str(key): key for key in known if key and key.mode}
     key, keys = next((timed.entry.key for timed in rows if timed.entry.key), findings.key), []
     for timed in rows:
         key = timed.entry.key or key

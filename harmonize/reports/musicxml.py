@@ -28,8 +28,10 @@ _VALUES = {
 _MOST_ACCIDENTALS = 7
 # A key that lasts fewer bars than this is named, but gets no signature of its own.
 _BARS_FOR_A_SIGNATURE = 8
-# A4 in tenths of a staff space of 1.5 mm.
-_PAGE_WIDTH, _PAGE_HEIGHT, _MARGIN = 1400, 1980, 90
+# A longer sheet has eight bars to a row, in the sections where their chords fit.
+_ROWS_ON_TWO_PAGES, _CHORDS_TO_A_ROW = 22, 18
+# A4 in tenths of a staff space of 1.4 mm.
+_PAGE_WIDTH, _PAGE_HEIGHT, _MARGIN = 1500, 2121, 90
 _HEAD = """\
 <?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE score-partwise PUBLIC "-//Recordare//DTD MusicXML 3.1 Partwise//EN" "http://www.musicxml.org/dtds/partwise.dtd">
@@ -37,7 +39,7 @@ _HEAD = """\
 <work><work-title>{title}</work-title></work>
 <identification><encoding><software>harmonize {version}</software>\
 <supports element="print" attribute="new-system" type="yes" value="yes"/></encoding></identification>
-<defaults><scaling><millimeters>6</millimeters><tenths>40</tenths></scaling>\
+<defaults><scaling><millimeters>5.6</millimeters><tenths>40</tenths></scaling>\
 <page-layout><page-height>{height}</page-height><page-width>{width}</page-width><page-margins type="both">\
 <left-margin>{margin}</left-margin><right-margin>{margin}</right-margin>\
 <top-margin>{margin}</top-margin><bottom-margin>{margin}</bottom-margin></page-margins></page-layout></defaults>
@@ -83,13 +85,16 @@ class _Part:
     def __init__(self, sheet: Sheet, blocks: tuple[Block, ...]) -> None:
         self.sheet, self.blocks = sheet, blocks
         self.bars = [measure for block in blocks for measure in block.measures]
+        self.section_ends = {id(block.measures[-1]) for block in blocks if block.name}
         self.signatures = _signatures(self.bars, sheet.key or Key(0, False))
         self.signature, self.meter = self.signatures[0], sheet.meter
 
     def measures(self) -> Iterator[str]:
-        index = 0
+        index, is_long = 0, sum(len(_systems(block, PHRASE)) for block in self.blocks) > _ROWS_ON_TWO_PAGES
         for block in self.blocks:
-            for row in block.rows(PHRASE):
+            wide = _systems(block, 2 * PHRASE)
+            is_sparse = all(sum(len(bar.cells) for bar in row) <= _CHORDS_TO_A_ROW for row in wide)
+            for row in wide if is_long and is_sparse else _systems(block, PHRASE):
                 for measure in row:
                     yield self._measure(index, block if measure is block.measures[0] else None, measure is row[0])
                     index += 1
@@ -98,10 +103,8 @@ class _Part:
         measure = self.bars[index]
         before, after = self.bars[index - 1] if index else None, self.bars[index + 1 : index + 2]
         opens_ending = bool(measure.ending) and (not before or before.ending != measure.ending)
-        # A pickup shares its line with the bars that it leads to, as a last ending does with the first.
-        shares_a_line = (
-            not before or (index == 1 and not self.blocks[0].name) or (opens_ending and measure.ending[0] > 1)
-        )
+        # A pickup shares its line with the bars that it leads to.
+        shares_a_line = not before or (index == 1 and not self.blocks[0].name)
         parts = ['<print new-system="yes"/>'] * (heads_a_row and not shares_a_line)
         parts.append(_left_barline(measure, opens_ending))
         parts.append(self._attributes(index))
@@ -110,7 +113,7 @@ class _Part:
         if tempo := (begins.tempo if begins else None) if index else self.sheet.tempo:
             parts.append(_tempo(tempo))
         parts += self._slashes(measure, restates=heads_a_row or opens_ending)
-        parts.append(_right_barline(measure, after[0] if after else None))
+        parts.append(_right_barline(measure, after[0] if after else None, id(measure) in self.section_ends))
         implicit = ' implicit="yes"' * (measure.length < measure.meter.length)
         return f'<measure number="{measure.number}"{implicit}>{"".join(parts)}</measure>'
 
@@ -168,6 +171,17 @@ class _Part:
         return f"<pitch><step>B</step>{alter}<octave>4</octave></pitch>"
 
 
+def _systems(block: Block, per_row: int) -> list[list[Measure]]:
+    """A notation program stretches each line across the page, so a bar or two left over join the line before."""
+    systems: list[list[Measure]] = []
+    for row in block.rows(per_row):
+        if systems and len(row) <= PHRASE // 2:
+            systems[-1] += row
+        else:
+            systems.append(row)
+    return systems
+
+
 def _note_lengths(length: int) -> Iterator[int]:
     while length:
         value = next(value for value in _VALUES if value <= length)
@@ -218,11 +232,12 @@ def _left_barline(measure: Measure, opens_ending: bool) -> str:
     return f'<barline location="left">{_ending(measure, "start")}</barline>' if opens_ending else ""
 
 
-def _right_barline(measure: Measure, following: Measure | None) -> str:
+def _right_barline(measure: Measure, following: Measure | None, ends_section: bool) -> str:
     ends = bool(measure.ending) and (not following or following.ending != measure.ending)
     ending = _ending(measure, "stop" if measure.times else "discontinue") if ends else ""
     repeat = f'<repeat direction="backward" times="{measure.times}"/>' if measure.times else ""
-    style = "<bar-style>light-heavy</bar-style>" if repeat or not following else ""
+    line = "light-heavy" if repeat or not following else "light-light" if ends_section else ""
+    style = line and f"<bar-style>{line}</bar-style>"
     # Programs play a repeat's count, but few print it.
     count = _direction(f'<words halign="right" font-weight="bold">x{measure.times}</words>') * (measure.times > 2)
     return count + (f'<barline location="right">{style}{ending}{repeat}</barline>' if style or ending else "")

@@ -67,6 +67,17 @@ def test_edited_keys_give_new_numerals_and_a_new_home():
     assert (findings.key, names(findings)[2:5]) == (Key.parse("C"), ["Am9 vi7", "D7 V7", "C/G Cad64"])
 
 
+def test_a_mode_needs_naming_only_once():
+    findings = correct({0: {"key": "C lydian"}})
+    assert {chord.named.key for chord in findings.chords} == {findings.key} == {Key.parse("C lydian")}
+
+
+def test_roots_with_double_sharps_keep_their_numerals():
+    subject = subject_of("G#m Gdim7 G#m", key="G#m")
+    assert correct(text="G#m Gdim7 G#m", key="G#m").chords[1].named.numeral == subject.chords[1].named.numeral
+    assert str(subject.chords[1].named.numeral) == "viio7"
+
+
 def test_root_and_quality_may_be_edited_instead():
     assert names(correct({0: {"root": "E♭", "bass": "Eb", "quality": "maj7"}}))[0] == "Ebmaj7 bIIImaj7"
 
