@@ -14,7 +14,7 @@ from harmonize.reports.sheet.model import EIGHTH, PHRASE, QUARTER, Block, Measur
 from harmonize.reports.sheet.placing import place_chords
 from harmonize.reports.subject import Subject
 from harmonize.reports.text import printable
-from harmonize.results import DOUBTFUL, Section
+from harmonize.results import DOUBTFUL
 from harmonize.theory.key import Key
 from harmonize.theory.transposing import interval, transposed_chord, transposed_key
 
@@ -31,15 +31,14 @@ _MOST_IN_DOUBT = 0.25
 
 
 def build_sheet(subject: Subject) -> Sheet:
-    findings, style = subject.findings, subject.style
-    if not (findings.chords and findings.key):
+    findings, style, sections = subject.findings, subject.style, subject.findings.sections
+    if not (sections and findings.key):
         return Sheet(_title(subject))
     chords, home = simplified_chords(findings.chords, style.simplify), findings.key
     if fifths := interval(home, style.transpose or 0):
         chords = tuple(chord._replace(named=transposed_chord(chord.named, fifths, home)) for chord in chords)
     key = transposed_key(home, fifths, home)
 
-    sections = findings.sections or _one_section(subject)
     played = place_chords(chords, findings.pulse, sections[0].first_bar, sections[-1].last_bar)
     meter = Counter(measure.meter for measure in played).most_common(1)[0][0]
     _mark_changes(played, key, meter)
@@ -55,12 +54,6 @@ def _title(subject: Subject) -> str:
     if len(name) > _LONGEST_TITLE or _NO_TITLE.search(name) or (subject.midi.format == 0 and file != "-"):
         name = "Untitled" if file == "-" else os.path.splitext(os.path.basename(file))[0].replace("_", " ")
     return printable(name)
-
-
-def _one_section(subject: Subject) -> tuple[Section, ...]:
-    pulse, chords = subject.findings.pulse, subject.chords
-    rows = pulse.bars.index(pulse.quarters(np.array([chords[0].start, chords[-1].end - 1])))
-    return (Section("", *pulse.bars.number[rows].tolist()),)
 
 
 def _mark_changes(played: list[Measure], key: Key, meter: Meter) -> None:
