@@ -54,7 +54,9 @@ def ledger(paths):
                 folder.ledger.commit()
     alone, added = (_analyze(paths[1], out) for out in ("small", "large"))
     print(f"one file: {alone.cpu:.1f} CPU s alone and {added.cpu:.1f} beside {LEDGER_ROWS:,} others")
-    print(f"  wall: {alone.wall:.1f} s and {added.wall:.1f} s; memory: {alone.megabytes:.0f} and {added.megabytes:.0f} MB")
+    print(
+        f"  wall: {alone.wall:.1f} s and {added.wall:.1f} s; memory: {alone.megabytes:.0f} and {added.megabytes:.0f} MB"
+    )
 
 
 def _extremes():
@@ -69,6 +71,7 @@ def _extremes():
         track = b"\x00" + fast[1] + b"\x00\x90\x30\x00" + pairs * (count // 10) + END
         return header(1, division) + chunk(track)
 
+    yield "a quarter of the most notes, in the longest time", notes(limits.MAX_NOTES // 4, 28, 96)
     yield "the most notes, in the longest time", notes(limits.MAX_NOTES, 7, 96)
     yield "the most notes, in 20 minutes", notes(limits.MAX_NOTES, 1, 480)
     pedalling = b"\x00\x90\x30\x50\x00\xb0\x40\x00" + b"\x01\x40\x7f\x01\x40\x00" * (limits.MAX_EVENTS // 2 - 4)
