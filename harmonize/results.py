@@ -1,5 +1,6 @@
 """The results of an analysis, as frozen values."""
 
+import io
 import json
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -11,6 +12,7 @@ from harmonize.errors import Problem
 SCHEMA = 1
 # A chord whose confidence is below this is shown as doubtful.
 DOUBTFUL = 0.5
+_BLOCK = 2000
 
 
 @dataclass(frozen=True)
@@ -98,4 +100,22 @@ class Analysis:
 
     def to_json(self) -> bytes:
         """On one line, in ASCII."""
-        return json.dumps({"schema": SCHEMA, **msgspec.to_builtins(self)}, check_circular=False).encode()
+        if len(self.chords or ()) + len(self.bars or ()) <= _BLOCK:
+            return _encoded({"schema": SCHEMA, **vars(self)})
+        # As dictionaries all at once, the chords of a very long piece would take hundreds of megabytes.
+        text = io.BytesIO()
+        text.write(_encoded({"schema": SCHEMA})[:-1])
+        for name, value in vars(self).items():
+            text.write(b", %s: " % _encoded(name))
+            if not (value and isinstance(value, tuple)):
+                text.write(_encoded(value))
+                continue
+            for start in range(0, len(value), _BLOCK):
+                text.writelines([b", " if start else b"[", _encoded(value[start : start + _BLOCK])[1:-1]])
+            text.write(b"]")
+        text.write(b"}")
+        return text.getvalue()
+
+
+def _encoded(value: object) -> bytes:
+    return json.dumps(msgspec.to_builtins(value), check_circular=False).encode()

@@ -16,6 +16,7 @@ from harmonize.midi.reading import read_song
 from harmonize.music.pulse import file_pulse
 from harmonize.music.song import Song
 from harmonize.pipeline.describing import describe
+from harmonize.pipeline.memory import release_after_huge
 from harmonize.pipeline.plan import Plan
 from harmonize.pipeline.sources import Source
 from harmonize.results import Analysis
@@ -64,7 +65,12 @@ def prepare(source: Source, plan: Plan) -> Reading:
         midi = read_midi(source.data)
         song = read_song(midi, plan.tracks)
         tasks = plan.tasks if len(song.notes) else {}
-        prepared = {kind: ready for kind, task in tasks.items() if (ready := task.prepare(song)) is not None}
+        prepared = {}
+        for kind, task in tasks.items():
+            release_after_huge(song)
+            if (ready := task.prepare(song)) is not None:
+                prepared[kind] = ready
+        release_after_huge(song)
         return Reading(source, None, midi, song, prepared)
     except Exception as error:
         return Reading(source, as_problem(error))
@@ -78,10 +84,12 @@ def finish(reading: Reading, scores: Scores, plan: Plan) -> Analysed:
     try:
         findings = Findings(file_pulse(song))
         for kind, task in plan.tasks.items() if len(song.notes) else ():
+            release_after_huge(song)
             findings = task.finish(findings, song, reading.prepared.get(kind), scores.get(kind))
         if findings.chords:
             findings = corrected(findings, song, plan.chords, plan.key) if plan.chords else findings
             findings = replace(findings, sections=find_sections(findings, song, read_markers(reading.midi)))
+        release_after_huge(song)
         return Analysed(describe(source, song, findings, plan), reading.midi, song, findings)
     except Exception as error:
         return Analysed(failed(source, as_problem(error), plan))
