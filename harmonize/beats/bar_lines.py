@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from harmonize.music.grid import SIXTEENTH, accented_onsets, grid_offset
-from harmonize.music.pulse import Pulse
+from harmonize.music.grid import SIXTEENTH, grid_offset, sampled_accents, sampled_onsets
+from harmonize.music.pulse import Pulse, file_pulse
 from harmonize.music.song import Song
 from harmonize.music.timeline import Bars
 
+_EXACT = 0.01
 _FEWEST_CHANGES = 3
 # Another place in the bar must have this many times the chord changes of the file's downbeat, and its accents.
 _MORE_CHANGES, _MORE_ACCENT = 1.5, 1.5
@@ -16,7 +17,11 @@ _LONGEST_PUSH = 1.0
 
 def corrected_pulse(song: Song, changes: np.ndarray) -> Pulse:
     """`changes` are the ticks at which chords begin."""
-    offset, bars = grid_offset(song) or 0.0, song.bars
+    bars = song.bars
+    begin = song.timeline.quarters(changes[1:])
+    if np.count_nonzero(np.abs(begin - bars.start[bars.index(begin)]) < _EXACT) * (1 + _MORE_CHANGES) > len(begin):
+        return file_pulse(song)
+    offset = grid_offset(song) or 0.0
     quarters = song.timeline.quarters.lowered(offset)
     # Whoever wrote a change of meter, or a pickup bar, has looked at the bar lines.
     is_plain = bars.number[0] == 1 and np.allclose(np.diff(bars.start), bars.length[-1]) and len(set(bars.beats)) == 1
@@ -34,7 +39,7 @@ def _displacement(song: Song, offset: float, changes: np.ndarray, length: float)
     changed = np.bincount(np.rint(changes / SIXTEENTH).astype(np.int64) % places, minlength=places)
     if changed.max() < max(_FEWEST_CHANGES, _MORE_CHANGES * changed[0]):
         return 0.0
-    quarters, accent = accented_onsets(song)
+    quarters, accent = sampled_onsets(song), sampled_accents(song)
     step = np.rint((quarters - offset) / SIXTEENTH).astype(np.int64)
     accents = np.bincount(step % places, accent, places)
     best = int((changed / changed.sum() + accents / accents.sum()).argmax())

@@ -3,12 +3,14 @@
 import numpy as np
 
 from harmonize.beats.decoding import Beats
-from harmonize.music.grid import accented_onsets, alignment
+from harmonize.music.grid import alignment, sampled_accents, sampled_onsets
 from harmonize.music.song import Song
 
 _FEWEST_ONSETS = 4
 _QUANTISED = 0.9
 _ON_THE_BEAT = 0.6
+# Steps to the quarter note that lie on the sixteenths of a file at 120, but are the pulse of music at 80 or 96.
+_OTHER_PULSES = (4 / 3, 4 / 5)
 # In quarter notes, and in seconds: how far from its beat a player's note may fall.
 _TOUCH, _TOUCH_SECONDS = 0.1, 0.07
 _CLEAR_DOWNBEAT = 1.2
@@ -17,28 +19,35 @@ _LAG_SECONDS = 0.04
 
 
 def may_ignore_grid(song: Song) -> bool:
-    quarters, accent = accented_onsets(song)
-    onsets = np.count_nonzero(np.diff(quarters) > _TOUCH) + 1
+    quarters = sampled_onsets(song)
+    onsets = np.count_nonzero(quarters[1:] - quarters[:-1] > _TOUCH) + 1
     if onsets < _FEWEST_ONSETS:
         return False
     if _has_no_bars(song):
         return True
-    sixteenths = abs(alignment(quarters, 4))
-    if sixteenths > _QUANTISED:
+    if song.timeline.is_default:
+        return not _fits_default_grid(song, quarters)
+    # The longer the music stays in step with the click, the less of it has to.
+    chance = min(0.12 + 20 / onsets + 2 / onsets**0.5, 0.85)
+    if abs(alignment(quarters, 4)) > min(chance + 0.3, _QUANTISED) or _keeps_to(quarters, 8, 12, 24):
         return False
-    is_quantised = max(abs(alignment(quarters, division)) for division in (8, 12, 24)) > _QUANTISED
-    if not song.timeline.is_default:
-        # The longer the music stays in step with the click, the less of it has to.
-        chance = min(0.12 + 20 / onsets + 2 / onsets**0.5, 0.85)
-        on_click = max(alignment(quarters, 1).real, alignment(quarters, 2).real, alignment(quarters, 1, accent).real)
-        return not is_quantised and on_click < chance and sixteenths < chance + 0.3
-    # Programs write 120 beats a minute in 4/4 when they know no better, and music at 60, 80 or 90 fits that in part.
-    is_on_beat = np.abs(quarters - np.rint(quarters)) < _TOUCH
-    on_beat = accent @ is_on_beat / accent.sum()
-    if is_quantised and on_beat > _ON_THE_BEAT:
+    steps = alignment(quarters, 1), alignment(quarters, 2), alignment(quarters, 1, sampled_accents(song))
+    return max(step.real for step in steps) < chance
+
+
+def _keeps_to(quarters: np.ndarray, *divisions: float) -> bool:
+    return any(abs(alignment(quarters, division)) > _QUANTISED for division in divisions)
+
+
+def _fits_default_grid(song: Song, quarters: np.ndarray) -> bool:
+    """Programs write 4/4 at 120 when they know no better, and music at 60, 80 or 90 fits that in part."""
+    if _keeps_to(quarters, 4) and (_keeps_to(quarters, 1) or not _keeps_to(quarters, *_OTHER_PULSES)):
+        return True
+    accent, is_on_beat = sampled_accents(song), np.abs(quarters - np.rint(quarters)) < _TOUCH
+    if accent @ is_on_beat < _ON_THE_BEAT * accent.sum():
         return False
     by_beat = np.bincount(np.rint(quarters).astype(np.int64) % 4, accent * is_on_beat, 4)
-    return on_beat < _ON_THE_BEAT or by_beat[0] < _CLEAR_DOWNBEAT * by_beat[1:].max()
+    return by_beat[0] > _CLEAR_DOWNBEAT * by_beat[1:].max() or _keeps_to(quarters, 8, 12, 24)
 
 
 def _has_no_bars(song: Song) -> bool:

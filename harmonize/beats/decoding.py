@@ -9,16 +9,22 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from harmonize.beats.settings import LOG_PERIODS, Decoding
 
-_TEMPO_SECONDS = 3.0
+# Onsets that mostly lie further apart than this are no beats.
+_HELD_SECONDS, _LONGEST_HALF_BAR = 1.3, 2.2
+_TEMPO_SECONDS = 5.0
 # Periods this many bins apart are still the same metrical level.
-_SAME_LEVEL = 2
-_LEAST_BEAT_ODDS = -3.5
-_PREDECESSORS = 10
+_SAME_LEVEL = 3
+_LEAST_BEAT_ODDS = -2.5
+_PREDECESSORS = 8
 _NEIGHBOURS = 6
+# Where beats stray further than this from their neighbours, a second pass gains next to nothing.
+_STEADY_SPREAD = 0.04
 # Beats in a bar, and what each bar of that meter costs.
 _METERS = {4: 0.0, 3: 0.0, 2: 0.0, 5: 1.0}
-_LONGEST_ODD_BAR = 5
-_NO_ONSET_ODDS = -2.0
+_SHORTEST_ODD_BAR, _LONGEST_ODD_BAR = 2, 5
+# A bar that breaks the meter is not worth its price where it ends on a beat with lower odds than these.
+_LEAST_ODDS_AFTER_BREAK = -1.0
+_NO_ONSET_ODDS = -1.5
 _NEAR_BEAT = 0.3
 
 
@@ -40,6 +46,8 @@ class Beats(NamedTuple):
 
 def decode(seconds: np.ndarray, scores: BeatScores, changes: np.ndarray, decoding: Decoding) -> Beats | None:
     """`changes` are the seconds at which chords begin. None if there are not even two beats."""
+    if np.count_nonzero(np.diff(seconds) > _HELD_SECONDS) > 0.6 * (len(seconds) - 1):
+        return _count_held_chords(seconds, changes, decoding)
     period = _follow_tempo(seconds, scores.period, decoding)
     candidates = np.flatnonzero(scores.beat > _LEAST_BEAT_ODDS)
     if len(candidates) < 2:
@@ -50,13 +58,29 @@ def decode(seconds: np.ndarray, scores: BeatScores, changes: np.ndarray, decodin
     if len(chosen) > _NEIGHBOURS:
         # Again, now that it is known how fast and how evenly this player plays.
         period, spread = _measure_pulse(times[chosen], count, times, decoding)
-        chosen, count = _choose_beats(times, odds, period, spread, decoding)
+        if np.median(spread) < _STEADY_SPREAD:
+            chosen, count = _choose_beats(times, odds, period, spread, decoding)
     if len(chosen) < 2:
         return None
     beats = np.interp(np.arange(count[-1] + 1), count, times[chosen])
     downbeat = np.full(len(beats), _NO_ONSET_ODDS)
     downbeat[count] = scores.downbeat[candidates[chosen]]
     return Beats(beats, *_choose_bars(downbeat + _votes(beats, changes, decoding), decoding))
+
+
+def _count_held_chords(seconds: np.ndarray, changes: np.ndarray, decoding: Decoding) -> Beats:
+    """Chords that are only struck and held say nothing of the meter. Players would count four to each."""
+    gaps = np.diff(seconds)
+    around = (np.arange(len(gaps))[:, None] + np.arange(-3, 4)) % len(gaps)
+    usual = np.median(gaps[around], axis=1)
+    # Where each chord is struck twice, each stroke is half a bar.
+    is_halved = 1 < len(changes) < 0.6 * len(seconds) and np.median(usual) < _LONGEST_HALF_BAR
+    steps = np.maximum(np.rint(gaps / usual * (1 if is_halved else 2)) * 2, 1)
+    count = np.concatenate([[0], np.cumsum(steps)]).astype(np.int64)
+    beats = np.interp(np.arange(count[-1] + 1), count, seconds)
+    odds = np.full(len(beats), _NO_ONSET_ODDS)
+    odds[count] = -decoding.chord_vote / 2 if is_halved else 1
+    return Beats(beats, *_choose_bars(odds + _votes(beats, changes, decoding), decoding))
 
 
 def _follow_tempo(seconds: np.ndarray, chances: np.ndarray, decoding: Decoding) -> np.ndarray:
@@ -122,37 +146,39 @@ def _measure_pulse(
 
 
 def _votes(beats: np.ndarray, changes: np.ndarray, decoding: Decoding) -> np.ndarray:
-    """Chords change on downbeats, or are pushed half a beat ahead of them."""
-    place = np.interp(changes, beats, np.arange(len(beats)))
-    has_change = np.bincount(np.ceil(place - _NEAR_BEAT).astype(np.int64), minlength=len(beats)) > 0
-    return decoding.downbeat_reward + decoding.chord_vote * (has_change - has_change.mean())
+    """Chords change on downbeats, or are pushed half a beat ahead of them. The longer a chord, the surer that is."""
+    beat = np.ceil(np.interp(changes, beats, np.arange(len(beats))) - _NEAR_BEAT).astype(np.int64)
+    weight = (np.minimum(np.diff(beat, append=len(beats)), 4) / 4) ** 2
+    votes = np.bincount(beat, weight, len(beats))
+    return decoding.downbeat_reward + decoding.chord_vote * (votes - votes.mean())
 
 
 def _choose_bars(odds: np.ndarray, decoding: Decoding) -> tuple[np.ndarray, int, int]:
     """Downbeats that keep to a meter, at a price for each change of meter and for each bar that breaks it."""
-    count, meters = len(odds), list(_METERS.items())
-    # For each meter and beat: the best total with a downbeat there, and the downbeat before with its meter.
-    totals: list[list[float]] = [[] for _ in meters]
-    links: list[list[tuple[int, int] | None]] = [[] for _ in meters]
-    leaders: list[tuple[float, int]] = []
-    for beat, reward in enumerate(odds.tolist()):
-        leader = (-np.inf, 0)
-        for meter, (length, cost) in enumerate(meters):
-            own, before = totals[meter], beat - length
-            total, link = (own[before] - cost, (before, meter)) if before >= 0 else (-2 * cost, None)
-            if before >= 0 and (changed := leaders[before][0] - decoding.meter_change) > total:
-                total, link = changed, (before, leaders[before][1])
-            if beat and (odd := max(recent := own[-_LONGEST_ODD_BAR:])) - decoding.odd_bar > total:
-                total, link = odd - decoding.odd_bar, (beat - len(recent) + recent.index(odd), meter)
-            own.append(total + reward)
-            links[meter].append(link)
-            if own[-1] > leader[0]:
-                leader = (own[-1], meter)
-        leaders.append(leader)
-    endings = [
-        (beat, meter) for meter, (length, _) in enumerate(meters) for beat in range(max(count - length, 0), count)
-    ]
-    path = [max(endings, key=lambda state: totals[state[1]][state[0]])]
-    while link := links[path[-1][1]][path[-1][0]]:
-        path.append(link)
-    return np.array([beat for beat, _ in path[::-1]]), meters[path[-1][1]][0], meters[path[0][1]][0]
+    # For each meter and beat, the best total with a downbeat there. Before the first beat, any bar may be under way.
+    lead = _LONGEST_ODD_BAR
+    totals = {meter: [-cost] * lead for meter, cost in _METERS.items()}
+    lanes = [(meter, cost, totals[meter]) for meter, cost in _METERS.items()]
+    # Where the downbeat before is not one bar of the same meter back: (beat, meter) for both.
+    breaks: dict[tuple[int, int], tuple[int, int]] = {}
+    for beat, reward in enumerate(odds.tolist(), lead):
+        for meter, cost, own in lanes:
+            own.append(own[-meter] - cost + reward)
+        if reward > _LEAST_ODDS_AFTER_BREAK and beat >= 2 * lead:
+            leader = max((own[-1], meter) for meter, _, own in lanes)
+            for meter, _, own in lanes:
+                recent = own[beat - _LONGEST_ODD_BAR : beat - _SHORTEST_ODD_BAR + 1]
+                if (total := max(recent) - decoding.odd_bar + reward) > own[-1]:
+                    own[-1] = total
+                    breaks[beat, meter] = (beat - _LONGEST_ODD_BAR + recent.index(max(recent)), meter)
+                if leader[0] - decoding.meter_change > own[-1]:
+                    own[-1] = leader[0] - decoding.meter_change
+                    breaks[beat, meter] = breaks.get((beat, leader[1]), (beat - leader[1], leader[1]))
+    end = lead + len(odds)
+    endings = [(beat, meter) for meter in _METERS for beat in range(max(end - meter, lead), end)]
+    beat, meter = max(endings, key=lambda state: totals[state[1]][state[0]])
+    last_meter, downbeats = meter, []
+    while beat >= lead:
+        downbeats.append(beat - lead)
+        beat, meter = breaks.get((beat, meter), (beat - meter, meter))
+    return np.array(downbeats[::-1]), meter, last_meter

@@ -12,7 +12,7 @@ from harmonize.beats.model import BeatTracker
 # In onsets. A longer song is cut up, and each window sees a margin of its neighbours.
 _WINDOW, _MARGIN = 2048, 128
 # Convolutions are compiled for each length that they meet, so lengths are rounded up to a multiple of this.
-_LENGTH_STEP = 64
+_LENGTH_STEP = 128
 
 
 @torch.inference_mode()
@@ -22,7 +22,8 @@ def score_beats(network: BeatTracker, songs: Sequence[np.ndarray], batch_size: i
         return torch.cat([out.beat[..., None], out.downbeat[..., None], out.period.softmax(-1)], -1).cpu().numpy()
 
     def gather(rows: Sequence[np.ndarray]) -> list[np.ndarray]:
-        return [padded(rows, padded_length(max(map(len, rows)), network))]
+        length = -(-max(map(len, rows)) // _LENGTH_STEP) * _LENGTH_STEP
+        return [padded(rows, padded_length(length, network))]
 
     places = [(song, start) for song, onsets in enumerate(songs) for start in range(0, len(onsets), _WINDOW)]
     windows = [songs[song][max(start - _MARGIN, 0) : start + _WINDOW + _MARGIN] for song, start in places]
@@ -36,7 +37,7 @@ def score_beats(network: BeatTracker, songs: Sequence[np.ndarray], batch_size: i
 
 
 def padded(rows: Sequence[np.ndarray], length: int) -> np.ndarray:
-    batch = np.zeros((len(rows), -(-length // _LENGTH_STEP) * _LENGTH_STEP, *rows[0].shape[1:]), rows[0].dtype)
+    batch = np.zeros((len(rows), length, *rows[0].shape[1:]), rows[0].dtype)
     for place, row in zip(batch, rows, strict=True):
         place[: len(row)] = row
     return batch

@@ -30,31 +30,31 @@ class Outputs(NamedTuple):
     bar_phase: Tensor
 
 
-class Convolution(nn.Linear):
-    """Over `span` onsets of (batch, onsets, channels). On a CPU it takes half the time of a matrix product."""
-
-    def __init__(self, inputs: int, outputs: int, span: int = 1, dilation: int = 1) -> None:
-        super().__init__(span * inputs, outputs)
-        self.span, self.dilation = span, dilation
+class FastLinear(nn.Linear):
+    """For (batch, onsets, channels). On a CPU, a convolution of width 1 takes two thirds of a matrix product's time."""
 
     def forward(self, x: Tensor) -> Tensor:
-        kernel = self.weight.view(self.out_features, 1, self.span, -1).permute(0, 3, 1, 2)
-        # Dilating a height of 1 changes nothing, but without it torch takes a slow path for narrow kernels.
-        padding, dilation = (0, self.span // 2 * self.dilation), (2, self.dilation)
-        y = functional.conv2d(x[:, None].permute(0, 3, 1, 2), kernel, self.bias, 1, padding, dilation)
+        # The dilation changes nothing, but without it torch takes a slow path for so narrow a kernel.
+        y = functional.conv2d(x[:, None].permute(0, 3, 1, 2), self.weight[..., None, None], self.bias, dilation=2)
         return y.permute(0, 2, 3, 1).squeeze(1)
 
 
 class Block(nn.Module):
+    """A convolution over three onsets that lie `dilation` apart."""
+
     def __init__(self, channels: int, dilation: int) -> None:
         super().__init__()
+        self.dilation = dilation
         self.norm = nn.LayerNorm(channels)
-        self.mix = Convolution(channels, channels, 3, dilation)
-        self.out = Convolution(channels, channels)
+        self.mix = FastLinear(3 * channels, channels)
+        self.out = FastLinear(channels, channels)
 
     def forward(self, x: Tensor, present: Tensor) -> Tensor:
-        hidden = functional.silu(self.mix(self.norm(x) * present))
-        return x + self.out(hidden)
+        # Shifted copies let all blocks share one compiled kernel; each dilation would need its own for each length.
+        own, step = self.norm(x) * present, self.dilation
+        padded = functional.pad(own, (0, 0, step, step))
+        neighbours = torch.cat([padded[:, : -2 * step], own, padded[:, 2 * step :]], -1)
+        return x + self.out(functional.silu(self.mix(neighbours), inplace=True))
 
 
 class Resonators(nn.Module):
@@ -66,7 +66,7 @@ class Resonators(nn.Module):
     def __init__(self, channels: int, kinds: int) -> None:
         super().__init__()
         self.accent_head = nn.Linear(channels, kinds)
-        self.strength, self.step = (Convolution(kinds * _OCTAVES * _PER_OCTAVE, channels) for _ in range(2))
+        self.strength, self.step = (nn.Linear(kinds * _OCTAVES * _PER_OCTAVE, channels) for _ in range(2))
 
     def forward(self, x: Tensor, seconds: Tensor, present: Tensor) -> Tensor:
         accent = torch.sigmoid(self.accent_head(x).float()) * present
@@ -107,14 +107,14 @@ class BeatTracker(nn.Module):
     def __init__(self, settings: TrackerSettings) -> None:
         super().__init__()
         channels = settings.channels
-        self.embedding = Convolution(FEATURES, channels)
+        self.embedding = nn.Linear(FEATURES, channels)
         self.early, self.late = (
             nn.ModuleList(Block(channels, dilation) for dilation in dilations)
             for dilations in (settings.early_dilations, settings.late_dilations)
         )
         self.resonators = Resonators(channels, settings.resonances)
         self.norm = nn.LayerNorm(channels)
-        self.head = Convolution(channels, 2 + len(LOG_PERIODS) + 2 * PHASES)
+        self.head = nn.Linear(channels, 2 + len(LOG_PERIODS) + 2 * PHASES)
 
     def forward(self, onsets: Tensor) -> Outputs:
         """From (batch, onsets, FEATURES), padded with zeros."""

@@ -26,14 +26,21 @@ class TrackerSettings:
 class Decoding:
     """Costs and rewards, in the units of the network's log-odds."""
 
-    tempo_drift: float = 0.5
-    tempo_jump: float = 12.0
-    beat_reward: float = 1.0
-    silent_beat: float = 1.0
+    # A move of the period between two stretches, for each squared bin; and the most that any move costs.
+    tempo_drift: float = 0.2
+    tempo_jump: float = 8.0
+    # For each beat on an onset, and against each on none.
+    beat_reward: float = 1.5
+    silent_beat: float = 1.5
+    # The weight of a beat's straying from the period, and the bounds on how far, as a share of it, beats usually do.
     unevenness: float = 2.0
-    loosest_spread: float = 0.1
-    tightest_spread: float = 0.03
-    downbeat_reward: float = 0.0
-    chord_vote: float = 1.0
+    loosest_spread: float = 0.16
+    tightest_spread: float = 0.02
+    downbeat_reward: float = 0.3
+    chord_vote: float = 2.0
     meter_change: float = 12.0
-    odd_bar: float = 6.0
+    odd_bar: float = 8.0
+
+    def __post_init__(self) -> None:
+        if not 0 < self.tightest_spread <= self.loosest_spread:
+            raise ValueError("tightest_spread must be above 0, and at most loosest_spread")

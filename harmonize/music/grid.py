@@ -29,7 +29,7 @@ class Grid:
         return np.interp(ticks, self.edges, np.arange(len(self.edges)))
 
 
-def alignment(quarters: np.ndarray, division: int, weights: np.ndarray | None = None) -> complex:
+def alignment(quarters: np.ndarray, division: float, weights: np.ndarray | None = None) -> complex:
     """How well onsets keep to a grid of `division` steps to the quarter note.
 
     Its size is 1 if they are quantised and near 0 if they are unrelated; its angle is how far through a step they lie.
@@ -47,16 +47,21 @@ def _sampled(song: Song) -> np.ndarray:
     return song.notes[:: len(song.notes) // _SAMPLED_ONSETS + 1]
 
 
-def accented_onsets(song: Song) -> tuple[np.ndarray, np.ndarray]:
-    """The quarter notes at which a sample of the notes begin, and how much each marks a beat by being long and low."""
-    notes, quarters = _sampled(song), song.timeline.quarters
-    start = quarters(notes["start"])
-    return start, np.minimum(quarters(notes["end"]) - start, 4) * np.exp2(notes["pitch"] / np.float32(-18))
+def sampled_onsets(song: Song) -> np.ndarray:
+    """The quarter notes at which an even sample of the notes begin."""
+    return song.timeline.quarters(_sampled(song)["start"])
+
+
+def sampled_accents(song: Song) -> np.ndarray:
+    """How much each note of that sample marks a beat, by being long and low."""
+    notes = _sampled(song)
+    length = song.timeline.quarters(notes["end"]) - sampled_onsets(song)
+    return np.minimum(length, 4) * np.exp2(notes["pitch"] / np.float32(-18))
 
 
 def grid_offset(song: Song) -> float | None:
     """How many quarter notes the music lies after the file's beat grid; None if it ignores that grid."""
-    quarters = song.timeline.quarters(_sampled(song)["start"])
+    quarters = sampled_onsets(song)
     sixteenths = alignment(quarters, 4)
     offset = cmath.phase(sixteenths) / (8 * np.pi)
     if abs(sixteenths) > _ON_GRID and abs(offset) < _FEEL:

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from harmonize.beats.decoding import decode
 from harmonize.beats.inference import padded, score_beats
-from harmonize.beats.model import PHASES, BeatTracker, Outputs
+from harmonize.beats.model import GROUP, PHASES, BeatTracker, Outputs
 from harmonize.beats.onsets import Onsets, find_onsets
 from harmonize.beats.settings import LOG_PERIODS, PERIODS_PER_OCTAVE, Decoding, TrackerSettings
 from harmonize.beats.task import BeatsTask
@@ -50,10 +50,11 @@ def train_beats(run: Run) -> Checkpoint:
     held_out = [(piece, find_onsets(piece.playing)) for piece in pieces if piece.split == "validation"]
     torch.manual_seed(run.seed)
     network = BeatTracker(settings).to(run.device)
+    length = -(-data.onsets // GROUP) * GROUP
 
     def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
         columns = zip(*(sampler.draw(rng) for _ in range(schedule.batch)), strict=True)
-        inputs, targets = (torch.from_numpy(padded(rows, data.onsets)).to(run.device) for rows in columns)
+        inputs, targets = (torch.from_numpy(padded(rows, length)).to(run.device) for rows in columns)
         return _loss(network(inputs), targets)
 
     def curve() -> dict[str, float]:
