@@ -58,6 +58,9 @@ def rebuild(folder: str, ledger: Ledger, places: Places, tell: Callable[[str], N
         tell(f"warning: the ledger of {folder} was missing or damaged; rebuilt it with {count:,} inputs")
     if count or str(written) != digest_of(b""):
         ledger.set_fact(SUMMARY, Output(SUMMARY, str(written)))
+        # A cell that the user corrected cannot be told from ours.
+        if os.path.isfile(summary := os.path.join(folder, SUMMARY)):
+            shutil.copyfile(summary, place_for_outdated(folder, SUMMARY, None))
     if count and os.path.isfile(index := os.path.join(folder, INDEX)):
         with open(index, "rb") as file:
             if _INDEX_TITLE in file.read(2**16):

@@ -39,6 +39,7 @@ def test_a_lost_ledger_is_rebuilt(analyze, loss):
     LOSSES[loss]()
     ran = analyze("lib/a/1.mid", "--force")
     assert (ran.status, "rebuilt it with 7 inputs" in ran.err, visible()) == (0, True, before)
+    assert next(LEDGER.parent.rglob("summary.csv.old")).read_bytes() == before["summary.csv"]
     assert analyze("lib/a").err.count("warning: kept") == 1
     assert (visible()["2.chords.csv"], visible()["summary.csv"]) == (mine, before["summary.csv"])
 
