@@ -1,6 +1,6 @@
-"""Archives against their folder, a small run into a large folder, and a worker's memory at the limits.
+"""Archives against their folder, a small run into a large folder, memory at the limits, and fingerprints.
 
-python -m tests.benchmarks.large_collections FOLDER [archives ledger memory]
+python -m tests.benchmarks.large_collections FOLDER [archives ledger memory copies]
 """
 
 import hashlib
@@ -10,12 +10,19 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
 
 from harmonize import limits
 from harmonize.batch.folder import OutputFolder
 from harmonize.batch.inputs import scan_folder
+from harmonize.midi.reading import load_song
+from harmonize.music.fingerprint import fingerprint
+from harmonize.music.song import tidy
 from tests.benchmarks.measuring import HARMONIZE, measure
 from tests.builders import END, chunk, header, meta, meter, midi_file, note_events
 
@@ -71,7 +78,8 @@ def _extremes():
         track = b"\x00" + fast[1] + b"\x00\x90\x30\x00" + pairs * (count // 10) + END
         return header(1, division) + chunk(track)
 
-    yield "a quarter of the most notes, in the longest time", notes(limits.MAX_NOTES // 4, 28, 96)
+    yield "200,000 notes, in the longest time", notes(200_000, 70, 96)
+    yield "500,000 notes, in the longest time", notes(500_000, 28, 96)
     yield "the most notes, in the longest time", notes(limits.MAX_NOTES, 7, 96)
     yield "the most notes, in 20 minutes", notes(limits.MAX_NOTES, 1, 480)
     pedalling = b"\x00\x90\x30\x50\x00\xb0\x40\x00" + b"\x01\x40\x7f\x01\x40\x00" * (limits.MAX_EVENTS // 2 - 4)
@@ -90,10 +98,29 @@ def memory(_):
         print(f"{name}: {usage.ru_maxrss / 1024:.0f} MB, {cpu:.1f} CPU s, exit status {process.returncode}", flush=True)
 
 
+def _resampled(song, division):
+    notes = song.notes.copy()
+    for name in ("start", "end", "release"):
+        notes[name] = np.rint(notes[name] * division / song.timeline.ticks_per_beat)
+    return SimpleNamespace(notes=tidy(notes), timeline=SimpleNamespace(ticks_per_beat=division))
+
+
+def copies(paths):
+    songs = [song for path in paths if len((song := load_song(Path(path).read_bytes())).notes)]
+    began = time.process_time()
+    prints = list(map(fingerprint, songs))
+    print(
+        f"{len(songs)} songs, {len(set(prints))} fingerprints, {(time.process_time() - began) / len(songs):.5f} s each"
+    )
+    for division in (960, 480, 384, 96):
+        same = sum(fingerprint(_resampled(song, division)) == own for song, own in zip(songs, prints, strict=True))
+        print(f"  {same} keep theirs at {division} ticks to a quarter note")
+
+
 if __name__ == "__main__":
     found = [os.path.abspath(path) for path in scan_folder(sys.argv[1])]
     os.environ["PYTHONPATH"] = str(Path(__file__).parents[2])
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        for part in sys.argv[2:] or ("archives", "ledger", "memory"):
+        for part in sys.argv[2:] or ("archives", "ledger", "memory", "copies"):
             globals()[part](found)
