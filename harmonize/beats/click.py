@@ -3,7 +3,7 @@
 import numpy as np
 
 from harmonize.beats.decoding import Beats
-from harmonize.music.grid import alignment, sampled_accents, sampled_onsets
+from harmonize.music.grid import alignment, grid_offset, sampled_accents, sampled_onsets
 from harmonize.music.song import Song
 
 _FEWEST_ONSETS = 4
@@ -41,7 +41,7 @@ def _keeps_to(quarters: np.ndarray, *divisions: float) -> bool:
 
 def _fits_default_grid(song: Song, quarters: np.ndarray) -> bool:
     """Programs write 4/4 at 120 when they know no better, and music at 60, 80 or 90 fits that in part."""
-    if _keeps_to(quarters, 4) and (_keeps_to(quarters, 1) or not _keeps_to(quarters, *_OTHER_PULSES)):
+    if alignment(quarters, 4).real > _QUANTISED and (_keeps_to(quarters, 1) or not _keeps_to(quarters, *_OTHER_PULSES)):
         return True
     accent, is_on_beat = sampled_accents(song), np.abs(quarters - np.rint(quarters)) < _TOUCH
     if accent @ is_on_beat < _ON_THE_BEAT * accent.sum():
@@ -57,11 +57,14 @@ def _has_no_bars(song: Song) -> bool:
 
 def agrees_with_grid(song: Song, found: Beats) -> bool:
     """Whether the found beats are the file's own, or lie on them at half or twice the speed."""
-    timeline, beats = song.timeline, found.seconds
-    own = timeline.seconds(timeline.quarters.exact_inverse(song.bars.all_beats()[0]))
+    timeline, beats, offset = song.timeline, found.seconds, grid_offset(song)
+    own = timeline.seconds(timeline.quarters.exact_inverse(song.bars.all_beats()[0] + (offset or 0.0)))
     own = own[(own > beats[0] - _TOUCH_SECONDS) & (own < beats[-1] + _TOUCH_SECONDS)]
     fewer, more = sorted((own, beats), key=len)
     if len(fewer) < 2 or _has_no_bars(song):
+        return False
+    # A grid that is both displaced and at another speed fits by chance.
+    if offset and len(fewer) < _AGREEMENT * len(more):
         return False
     lag = fewer - more[np.searchsorted((more[1:] + more[:-1]) / 2, fewer)]
     is_shared = np.abs(lag) < _TOUCH_SECONDS

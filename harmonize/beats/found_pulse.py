@@ -16,26 +16,32 @@ _SAME_ONSET_SECONDS, _FARTHEST_DRAW_SECONDS = 0.05, 0.2
 
 
 def found_pulse(song: Song, found: Beats, onsets: np.ndarray) -> Pulse:
-    """The first and the last beats go on at their speed, so that the bars hold all of the music."""
+    """The first and the last beats go on at their speed, so that the bars hold every onset."""
     ticks = np.rint(song.timeline.seconds.exact_inverse(found.seconds))
     ticks = np.maximum.accumulate(ticks - np.arange(len(ticks))) + np.arange(len(ticks))  # at least a tick apart
     lengths = np.diff(ticks)
     lengths = np.append(lengths, np.median(lengths[-4:]))
     count = Ramp(ticks, 1 / lengths)
-    first, last = count(np.array([song.notes["start"][0], song.end_tick]))
+    first, last = count(song.notes["start"][[0, -1]])
 
     lines, opening, closing = found.downbeats, found.first_meter, found.last_meter
     before = max(math.ceil((lines[0] - first - _EARLY) / opening), 0)
-    after = max(math.floor((last - lines[-1]) / closing), 0) + 1
+    after = max(math.floor((last + _EARLY - lines[-1]) / closing), 0) + 1
     lines = np.concatenate(
         [lines[0] - opening * np.arange(before, 0, -1), lines, lines[-1] + closing * np.arange(1, after + 1)]
     )
+    if (last_beat := lines[-1] - 1) >= len(ticks):
+        ticks, lengths = np.append(ticks, count.exact_inverse(last_beat)), np.append(lengths, lengths[-1])
+    # The closing chord rings on under a pause, and not through further bars.
+    lengths[-1] = max(lengths[-1], song.end_tick - ticks[-1])
     start = lines[:-1].astype(float)
     has_pickup = first > lines[0] + 2 * _EARLY
     if has_pickup:
         start[0] = min(round(4 * first) / 4, lines[1] - 0.25)
 
-    notes_in_beat, unit = (3, 8) if _is_compound(np.interp(onsets, found.seconds, np.arange(len(ticks)))) else (1, 4)
+    notes_in_beat, unit = (
+        (3, 8) if _is_compound(np.interp(onsets, found.seconds, np.arange(len(found.seconds)))) else (1, 4)
+    )
     beat, origin = 4 * notes_in_beat / unit, math.floor(start[0])
     number = np.arange(len(start)) + (not has_pickup)
     numerator = np.diff(lines) * notes_in_beat

@@ -21,6 +21,9 @@ from harmonize.task import Hints, Task
 if TYPE_CHECKING:
     from harmonize.beats.model import BeatTracker
 
+# About three hours of piano. Tracking takes nearly 2 kB a note, so a larger piece keeps its file's grid.
+_MOST_NOTES = 100_000
+
 
 @dataclass(frozen=True)
 class BeatsTask(Task[Onsets, BeatScores]):
@@ -44,7 +47,8 @@ class BeatsTask(Task[Onsets, BeatScores]):
         return BeatTracker(self.settings)
 
     def prepare(self, song: Song) -> Onsets | None:
-        return find_onsets(Playing.of(song)) if may_ignore_grid(song) else None
+        is_tracked = len(song.notes) <= _MOST_NOTES and may_ignore_grid(song)
+        return find_onsets(Playing.of(song)) if is_tracked else None
 
     def score(self, network: "BeatTracker", inputs: Sequence[np.ndarray], batch_size: int) -> list[BeatScores]:
         from harmonize.beats.inference import score_beats

@@ -9,7 +9,7 @@ import harmonize
 from harmonize.beats.click import may_ignore_grid
 from harmonize.errors import HarmonizeError
 from harmonize.midi.reading import load_song
-from tests.builders import CLEAN, ROOT, block_chords, meta, meter, midi_file, note_events
+from tests.builders import CLEAN, ROOT, block_chords, meta, meter, midi_file, note_events, notes_of
 from tests.cases import CASES, ROWS, is_right
 
 CHORDS = [(36, 55, 60, 64), (45, 57, 60, 64), (41, 57, 60, 65), (43, 55, 59, 62)] * 2
@@ -139,6 +139,22 @@ def test_bar_lines_follow_a_grid_that_is_some_ticks_out(analyzer, shift):
     result = analyzer.analyze(on_grid(SIXTEENTHS, shift))
     assert bar_lines(result)[1:] == [chord.start_tick for chord in result.chords[1:]]
     assert bar_lines(result)[1:] == pytest.approx([shift + 1920 * bar for bar in range(1, 8)], abs=1)
+
+
+@pytest.mark.parametrize("shift", [-25, -55, 40])
+def test_a_displaced_grid_at_the_default_tempo_is_still_the_grid(analyzer, shift):
+    result = analyzer.analyze(on_grid(SIXTEENTHS, shift, tempo(120)))
+    assert result.timing == "grid"
+    assert bar_lines(result)[1:] == pytest.approx([shift + 1920 * bar for bar in range(1, 8)], abs=1)
+
+
+def test_a_last_chord_that_rings_on_adds_no_bars(analyzer):
+    data, _ = take(BLOCKS, 92)
+    notes = notes_of(load_song(data))
+    result = analyzer.analyze(
+        midi_file(note_events([*notes[:-3], *((start, end + 6000, pitch) for start, end, pitch in notes[-3:])]))
+    )
+    assert [len(bar.beat_seconds) for bar in result.bars] == [4] * 8
 
 
 def test_pushed_chords_move_no_bar_line(analyzer):
