@@ -122,6 +122,7 @@ def analyze(
     inputs = find_inputs(named, read_path_list(files_from, nul_separated) if files_from else [], root, shard)
     _require(not (to_stdout and inputs.archives), "-o - takes one MIDI file, not an archive")
     _require(not to_stdout or len(inputs.paths) == 1, f"-o - takes one input, not {len(inputs.paths)}")
+    _require(chords is None or not inputs.archives, "--chords corrects one MIDI file, not an archive")
     _require(chords is None or len(inputs.paths) == 1, f"--chords corrects one input, not {len(inputs.paths)}")
 
     from harmonize.batch.executors import choose_executor
