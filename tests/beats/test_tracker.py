@@ -72,6 +72,7 @@ def test_scores_depend_on_neither_padding_nor_windows(monkeypatch):
     inputs = find_onsets(Playing(start, start + 0.3, start + 0.3, rng.integers(40, 80, 700), np.full(700, 80))).inputs
     torch.manual_seed(0)
     network = BeatTracker(TrackerSettings(8, (1, 2), (3,))).eval()
+    monkeypatch.setattr(inference, "_LENGTH_STEP", 4)
     [whole] = inference.score_beats(network, [inputs], 1)
     monkeypatch.setattr(inference, "_WINDOW", 256)
     monkeypatch.setattr(inference, "_LENGTH_STEP", 1024)
