@@ -10,8 +10,9 @@ from harmonize.authorship import tokens
 class AuthorshipSettings:
     """The defaults are the paper's."""
 
-    # `notes` reads pitches and rhythms, one step per note; `paper` is the paper's word language.
-    tokens: Literal["notes", "paper"] = "paper"
+    # `notes` reads pitches and rhythms, one step per note; `recall` adds what came next when the same notes were last
+    # heard; `paper` is the paper's word language.
+    tokens: Literal["recall", "notes", "paper"] = "paper"
     embedding: int = 64
     units: int = 4096
     window: int = 512
@@ -23,8 +24,8 @@ class AuthorshipSettings:
 
     @property
     def fields(self) -> tuple[int, ...]:
-        return tokens.NOTE_FIELDS if self.tokens == "notes" else tokens.PAPER_FIELDS
+        return {"recall": tokens.RECALL_FIELDS, "notes": tokens.NOTE_FIELDS, "paper": tokens.PAPER_FIELDS}[self.tokens]
 
     @property
     def predicted_fields(self) -> int:
-        return tokens.PREDICTED_NOTE_FIELDS if self.tokens == "notes" else 1
+        return 1 if self.tokens == "paper" else tokens.PREDICTED_NOTE_FIELDS

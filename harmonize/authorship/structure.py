@@ -1,4 +1,4 @@
-"""Repetition, rhythm and harmony of a line, as one vector of numbers.
+"""Repetition, rhythm and harmony of a line's whole texture.
 
 Most are measured within blocks of eight bars and then averaged; the rest compare distant bars.
 A bar here is sixteen steps, whatever the meter.
@@ -6,8 +6,10 @@ A bar here is sixteen steps, whatever the meter.
 
 import numpy as np
 
+from harmonize.authorship.line import changes
+
 BLOCK = 128
-# `_repeated_grams` packs a run's hash and its onset's number into the 31 bits of one int32, which sorts faster than
+# `repeated_grams` packs a run's hash and its onset's number into the 31 bits of one int32, which sorts faster than
 # an int64. A bar has up to 16 onsets, so 11 bits number those of 128 bars and no more. The other 20 bits make a
 # false repeat rare: about one for every thousand onsets of the longest opening.
 _ROW_BITS, _HASH_BITS = 11, 20
@@ -36,17 +38,17 @@ _BAR_COMBS = (slice(1, 32, 2), slice(2, 32, 4), slice(4, 33, 4))
 _LIKENESS = np.array([0.3, 0.5, 0.7, 0.85, 0.97])[:, None]
 
 
-class _Onsets:
+class Onsets:
     """The notes that begin together, as one row."""
 
     def __init__(self, line: np.ndarray) -> None:
         step, pitch = line["step"], line["pitch"]
-        first = np.flatnonzero(np.diff(step, prepend=-1))
+        first = np.flatnonzero(changes(step, -1))
         self.count = len(first)
         self.step = step[first]
-        self.size = np.diff(first, append=len(step))
+        self.size = np.concatenate([first[1:], [len(step)]]) - first
         self.low, self.top = pitch[first], pitch[first + self.size - 1]
-        self.gap = np.diff(self.step, prepend=0)
+        self.gap = changes(self.step, 0)
         self.code = np.add.reduceat(_PITCH_CODES[pitch], first)
         self.classes = np.bitwise_or.reduceat(1 << pitch % 12, first)
         # A short last block joins the one before it.
@@ -58,26 +60,17 @@ class _Onsets:
 
 
 def opening(line: np.ndarray) -> np.ndarray:
-    """As much of a line as `describe` takes."""
+    """As much of a line as these measures take."""
     return line[: min(np.searchsorted(line["step"], 16 * _MOST_BARS), _MOST_NOTES)]
-
-
-def describe(line: np.ndarray) -> np.ndarray:
-    onsets = _Onsets(line)
-    beats = np.bincount(line["step"] // 4 * 12 + line["pitch"] % 12, minlength=(onsets.step[-1] // 16 + 1) * 48)
-    near, far = _repeated_grams(onsets)
-    parts = [
-        near,
-        _lag_similarity(line, onsets),
-        _melody(onsets),
-        _rhythm(onsets),
-        _harmony(line, onsets, beats.reshape(-1, 12)),
-    ]
-    return np.concatenate([*parts, far, _form(line)]).astype(np.float32)
 
 
 def _share(part: np.ndarray, whole: float) -> np.ndarray:
     return part / max(whole, 1)
+
+
+def _count(flags: np.ndarray) -> np.ndarray:
+    """In each row; counting packed bits is several times faster than summing."""
+    return np.bitwise_count(np.packbits(flags, axis=1)).sum(1, dtype=np.int64)
 
 
 def _entropy(counts: np.ndarray) -> float:
@@ -86,9 +79,9 @@ def _entropy(counts: np.ndarray) -> float:
     return float(-(counts * np.log((counts + 1e-9) / (totals + 1e-9))).sum() / max(totals.sum(), 1))
 
 
-def _repeated_grams(onsets: _Onsets) -> tuple[np.ndarray, np.ndarray]:
+def repeated_grams(onsets: Onsets) -> tuple[np.ndarray, np.ndarray]:
     """For runs of 2, 4, 8 and 16 onsets in several guises: how many were heard before, in the block and anywhere."""
-    leap, gap = np.diff(onsets.top, prepend=0), onsets.gap
+    leap, gap = changes(onsets.top, 0), onsets.gap
     guises = np.stack(
         [onsets.top, onsets.low, leap, gap, leap * 128 + gap, onsets.classes, np.sign(leap) * 128 + gap]
     ).astype(np.uint64)
@@ -107,15 +100,15 @@ def _repeated_grams(onsets: _Onsets) -> tuple[np.ndarray, np.ndarray]:
     rows = keys & (1 << _ROW_BITS) - 1
     distance, block = np.diff(onsets.step.astype(np.int16).take(rows), axis=1), onsets.block.astype(np.int8).take(rows)
     near = again & (block[:, 1:] == block[:, :-1])
-    in_bars = (distance % 16 == 0) | (distance % 12 == 0)
-    heard, heard_near = np.count_nonzero(again, 1), np.count_nonzero(near, 1)
-    on_bars = np.count_nonzero(near & in_bars, 1) / (heard_near + 4)
-    far_on_bars = np.count_nonzero(again & ~near & in_bars, 1) / (heard - heard_near + 8)
+    in_bars = (distance & 15 == 0) | (distance // 12 * 12 == distance)
+    heard, heard_near = _count(again), _count(near)
+    on_bars = _count(near & in_bars) / (heard_near + 4)
+    far_on_bars = _count(again & ~near & in_bars) / (heard - heard_near + 8)
     recalled = (heard - heard_near) / (onsets.count - heard_near + 1)
     return np.concatenate([heard_near / onsets.count, on_bars[8:24]]), np.concatenate([recalled, far_on_bars[8:24]])
 
 
-def _lag_similarity(line: np.ndarray, onsets: _Onsets) -> np.ndarray:
+def lag_similarity(line: np.ndarray, onsets: Onsets) -> np.ndarray:
     """How alike each block is to itself some sixteenths later, in its pitch classes and in its rhythm."""
     blocks = onsets.step[-1] // BLOCK + 1
     roll = np.zeros((13, blocks * BLOCK), np.float32)
@@ -132,10 +125,10 @@ def _lag_similarity(line: np.ndarray, onsets: _Onsets) -> np.ndarray:
     ).ravel()
 
 
-def _form(line: np.ndarray) -> np.ndarray:
+def bar_likeness(line: np.ndarray) -> np.ndarray:
     """How bars resemble earlier ones: whole, in the lower half of the notes, and in rhythm alone."""
     bars = line["step"][-1] // 16 + 1
-    low = line[line["pitch"] < line["pitch"].mean()]
+    low = line.compress(line["pitch"] < line["pitch"].mean())
     roll = np.zeros((3, bars * 16, 12), np.float32)
     roll[0, line["step"], line["pitch"] % 12] = roll[1, low["step"], low["pitch"] % 12] = roll[2, line["step"], 0] = 1
     roll = roll.reshape(3, bars, -1)
@@ -160,12 +153,13 @@ def _form(line: np.ndarray) -> np.ndarray:
     return np.concatenate([np.column_stack(lags).ravel(), *matches])
 
 
-def _melody(onsets: _Onsets) -> np.ndarray:
+def melody(onsets: Onsets) -> np.ndarray:
     figures: list[np.ndarray | list[float]] = []
+    following = np.arange(1 - onsets.count, 1)
     for voice in (onsets.top, onsets.low):
-        move = np.diff(voice, prepend=voice[0])
+        move = changes(voice)
         leap = np.abs(move)
-        turned = move * np.roll(move, -1) < 0
+        turned = move * move[following] < 0
         leaps, steps = leap > 4, (leap > 0) & (leap < 3)
         figures += [
             np.sqrt(
@@ -175,19 +169,20 @@ def _melody(onsets: _Onsets) -> np.ndarray:
             [
                 (leaps & turned).sum() / (leaps.sum() + 2),
                 (steps & turned).sum() / (steps.sum() + 2),
-                (leaps & np.roll(steps, -1)).sum() / (leaps.sum() + 2),
+                (leaps & steps[following]).sum() / (leaps.sum() + 2),
             ],
             [_entropy(onsets.histogram(voice, 84)), _entropy(onsets.histogram(np.clip(move, -13, 13) + 13, 27))],
         ]
     spread = onsets.top - onsets.low
-    moves = (np.diff(onsets.low) != 0) & (spread[1:] > 0) & (spread[:-1] > 0)
-    parallel = moves & (np.diff(spread) == 0)
-    contrary = moves & (np.diff(onsets.low) * np.diff(onsets.top) < 0)
+    low_moves, top_moves = changes(onsets.low)[1:], changes(onsets.top)[1:]
+    moves = (low_moves != 0) & (spread[1:] > 0) & (spread[:-1] > 0)
+    parallel = moves & (low_moves == top_moves)
+    contrary = moves & (low_moves * top_moves < 0)
     kinds = [parallel & (spread[1:] % 12 == 7), parallel & (spread[1:] % 12 == 0), parallel, contrary]
     return np.concatenate([*figures, np.sqrt([kind.sum() / (moves.sum() + 4) for kind in kinds]), [spread.mean() / 12]])
 
 
-def _rhythm(onsets: _Onsets) -> np.ndarray:
+def rhythm(onsets: Onsets) -> np.ndarray:
     places = onsets.histogram(onsets.step % 48, 48)
     sizes = onsets.histogram(np.minimum(onsets.size, 8) - 1, 8)
     bars = np.bincount(onsets.step // 16, onsets.size)
@@ -202,7 +197,9 @@ def _rhythm(onsets: _Onsets) -> np.ndarray:
     )
 
 
-def _harmony(line: np.ndarray, onsets: _Onsets, beats: np.ndarray) -> np.ndarray:
+def harmony(line: np.ndarray, onsets: Onsets) -> np.ndarray:
+    beats = np.bincount(line["step"] // 4 * 12 + line["pitch"] % 12, minlength=(onsets.step[-1] // 16 + 1) * 48)
+    beats = beats.reshape(-1, 12)
     block = np.minimum(line["step"] // BLOCK, onsets.blocks - 1)
     blocks = np.bincount(block * 12 + line["pitch"] % 12, minlength=onsets.blocks * 12).reshape(-1, 12)
     halves = beats.reshape(-1, 2, 12).sum(1)

@@ -7,15 +7,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harmonize.authorship.evidence import line_evidence
+from harmonize.authorship.features import features_of
 from harmonize.authorship.inference import summarise
 from harmonize.authorship.line import make_line
-from harmonize.authorship.model import MultiplicativeLSTM
+from harmonize.authorship.model import MultiplicativeLSTM, make_network
 from harmonize.authorship.settings import AuthorshipSettings
 from harmonize.authorship.tokens import paper_tokens
 from harmonize.midi.reading import load_song
 from tests.builders import CLEAN, EXAMPLE, QUIRKS, meta, meter, midi_file, note_events, timed_events
 
-SMALL = AuthorshipSettings("notes", embedding=8, units=12, window=32, most_windows=3)
+SMALL = AuthorshipSettings("recall", embedding=8, units=12, window=32, most_windows=3)
+EVERY_BLOCK = features_of("recall")
 
 
 def each_event(tracks, change):
@@ -56,7 +58,7 @@ RESAVED = {
 @pytest.mark.parametrize("name", RESAVED)
 def test_saving_another_way_does_not_move_the_score(analyzer, path, name):
     before, after = analyzer.analyze(path), analyzer.analyze(RESAVED[name](timed_events(path.read_bytes())))
-    assert after.authorship.p_human == pytest.approx(before.authorship.p_human, abs=0.02)
+    assert after.authorship.p_human == pytest.approx(before.authorship.p_human, abs=0.002)
 
 
 def test_too_little_music_has_no_score(analyzer):
@@ -66,14 +68,14 @@ def test_too_little_music_has_no_score(analyzer):
     assert (authorship.p_human, authorship.verdict, authorship.reason) == (None, "uncertain", "too_little_music")
 
 
-def test_random_notes_score_below_a_tune_and_are_never_called_human(analyzer):
+def test_random_notes_score_low_and_are_never_called_human(analyzer):
     rng = np.random.default_rng(0)
     starts = np.cumsum(rng.choice([0, 120, 240, 480], 400)).tolist()
     noise = analyzer.analyze(
         midi_file(note_events([(start, start + 120, int(rng.integers(36, 96))) for start in starts]))
     )
     assert noise.authorship.verdict != "likely_human"
-    assert noise.authorship.p_human < analyzer.analyze(EXAMPLE).authorship.p_human
+    assert noise.authorship.p_human < 0.4
 
 
 @settings(max_examples=60)
@@ -85,21 +87,24 @@ def test_random_notes_score_below_a_tune_and_are_never_called_human(analyzer):
 def test_any_line_has_finite_features_of_one_width(notes):
     steps, pitches = np.array(notes).T
     found, reference = (
-        line_evidence(make_line(*pair), SMALL) for pair in ((steps * 7, pitches), (np.arange(16), np.full(16, 60)))
+        line_evidence(make_line(*pair), SMALL, EVERY_BLOCK)
+        for pair in ((steps * 7, pitches), (np.arange(16), np.full(16, 60)))
     )
-    assert np.isfinite(found.structure).all()
-    assert found.structure.shape == reference.structure.shape
+    for name, block in found.measures.items():
+        assert np.isfinite(block).all(), name
+        assert block.shape == reference.measures[name].shape
     assert 16 <= found.notes <= len(notes)
 
 
 def test_padding_in_a_batch_changes_nothing():
-    model, rng = MultiplicativeLSTM(SMALL), np.random.default_rng(0)
+    model, rng = make_network(SMALL), np.random.default_rng(0)
     pieces = [
-        line_evidence(make_line(np.arange(count), rng.integers(50, 70, count)), SMALL).windows
+        line_evidence(make_line(np.arange(count), rng.integers(50, 70, count)), SMALL, ()).windows
         for count in (200, 17, 31)
     ]
     for piece, together in zip(pieces, summarise(model, pieces, 64), strict=True):
-        assert together == pytest.approx(summarise(model, [piece], 1)[0], abs=1e-5)
+        for name, alone in summarise(model, [piece], 1)[0].items():
+            assert together[name] == pytest.approx(alone, abs=1e-5), name
 
 
 def test_the_cell_follows_the_published_equations():

@@ -19,7 +19,6 @@ from harmonize.music.song import tidy
 from harmonize.music.timeline import Timeline
 from harmonize.theory.key import Key
 from harmonize.theory.pitch import parse_note, pitch_class
-from harmonize.training.authorship.examples import eight_bars
 from harmonize.training.harmony.augmenting import roughen
 from harmonize.training.harmony.pieces import retimed
 from tests.builders import meta, meter, midi_file, note_events
@@ -103,6 +102,11 @@ def quantised(song):
     notes["start"] = quarters.inverse(np.rint(4 * quarters(notes["start"])) / 4)
     notes["end"] = notes["release"] = np.maximum(notes["end"], notes["start"] + 1)
     return replace(song, notes=tidy(notes))
+
+
+def eight_bars(song):
+    quarters = song.timeline.quarters(song.notes["start"])
+    return replace(song, notes=song.notes[quarters < quarters[0] + 32])
 
 
 def at_resolution(song, division):

@@ -1,8 +1,9 @@
 """The pieces that an authorship recipe learns from."""
 
 import hashlib
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
+from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from harmonize.music.song import NOTE, Song
 from harmonize.music.timeline import Timeline
 from harmonize.progress import tracked
 from harmonize.training.authorship.importers import read_songs
+from harmonize.training.authorship.scripts import play_scripts
 from harmonize.training.cache import Record, cached
 from harmonize.training.downloads import Upstream, locate
 from harmonize.training.lists import read_list
@@ -22,6 +24,16 @@ from harmonize.training.own_files import deal
 
 _MOST_NOTES = 6000
 _MOST_TUNES = 1000
+
+
+class Origin(IntEnum):
+    """How a piece is used in training. Names cannot say that, since a user's folders give them."""
+
+    CORPUS = 0
+    SCRIPT = 1
+    IMITATION = 2
+    CHORD_LOOP = 3
+    STEM = 4
 
 
 @dataclass(frozen=True)
@@ -35,35 +47,53 @@ class Composition:
     human: bool
     split: str
     song: Song
+    origin: Origin = Origin.CORPUS
 
 
 def load(folder: Path | None) -> tuple[list[Composition], dict[str, str]]:
     """The training and validation pieces, and their versions. Test pieces are never opened."""
-    listed = folder is None or (folder / "authorship" / "human").is_dir()
-    files, versions = _listed_files(folder) if listed or folder is None else _own_files(folder)
+    rows = [row for row in read_list("authorship-files.csv") if row["split"] != "test"]
+    own_folder = folder and not any((folder / "authorship" / row["local_path"]).is_file() for row in rows)
+    files, versions = _own_files(folder) if folder and own_folder else _listed_files(rows, folder)
+
+    by_source = defaultdict(list)
+    for file in files:
+        by_source[file[2]["source"]].append(file)
+    pieces = [piece for own in tracked(list(by_source.values()), "Preparing") for piece in _read_source(own)]
+    return pieces if own_folder else pieces + _scripted(), versions
+
+
+def _scripted() -> list[Composition]:
+    return [
+        Composition(take.script, take.script, take.style, False, False, "train", take.song, Origin.SCRIPT)
+        for take in play_scripts("training")
+        if onset_count(read_line(take.song)) >= FEWEST_ONSETS
+    ]
+
+
+def _read_source(files: list[tuple[Path, str, dict[str, Any]]]) -> list[Composition]:
+    """Each source is cached on its own, so that a new one does not have the others read again."""
 
     def prepare() -> list[Record]:
         records: list[Record] = []
-        for path, file_format, _ in tracked(files, "Preparing"):
+        for number, (path, file_format, _) in enumerate(files):
             for song in read_songs(path, file_format, _MOST_TUNES):
                 if onset_count(read_line(song)) >= FEWEST_ONSETS:
                     timeline = [song.timeline.division, song.timeline.tempos[:1000]]
-                    records.append(
-                        ({"path": str(path.resolve()), "timeline": timeline}, {"notes": song.notes[:_MOST_NOTES]})
-                    )
+                    records.append(({"file": number, "timeline": timeline}, {"notes": song.notes[:_MOST_NOTES]}))
         return records
 
-    about = {str(path.resolve()): fields for path, _, fields in files}
     records = cached("authorship", [path for path, _, _ in files], {"notes": NOTE}, prepare)
     return [
-        Composition(**about[found["path"]], song=Song(arrays["notes"], Timeline(*found["timeline"])))
+        Composition(**files[found["file"]][2], song=Song(arrays["notes"], Timeline(*found["timeline"])))
         for found, arrays in records
-    ], versions
+    ]
 
 
-def _listed_files(folder: Path | None) -> tuple[list[tuple[Path, str, dict[str, Any]]], dict[str, str]]:
+def _listed_files(
+    rows: list[dict[str, str]], folder: Path | None
+) -> tuple[list[tuple[Path, str, dict[str, Any]]], dict[str, str]]:
     sources = {row["source"]: row for row in read_list("authorship-sources.csv")}
-    rows = [row for row in read_list("authorship-files.csv") if row["split"] != "test"]
     upstream = [
         Upstream(f"authorship/{row['local_path']}", row["repo"], row["commit"], row["upstream_path"]) for row in rows
     ]
@@ -103,12 +133,6 @@ def _own_files(folder: Path) -> tuple[list[tuple[Path, str, dict[str, Any]]], di
                 }
                 files.append((path, "midi", fields))
     return files, {"own pieces": digest.hexdigest()[:12]}
-
-
-def source_weights(pieces: list[Composition]) -> np.ndarray:
-    """A weight for each piece under which a source counts as the root of its size, up to a ceiling."""
-    sizes = Counter(piece.source for piece in pieces)
-    return np.array([min(sizes[piece.source], 400) ** 0.5 / sizes[piece.source] for piece in pieces])
 
 
 def sample(pieces: list[Composition], per_source: int, rng: np.random.Generator) -> list[Composition]:

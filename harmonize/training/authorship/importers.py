@@ -64,7 +64,8 @@ def _read_abc(tune: str) -> Iterator[Song]:
 
 def _read_musicxml(path: Path) -> Iterator[Song]:
     """The notes as written, with repeats not played out."""
-    import partitura  # It takes seconds, and only a first run needs it.
+    with warnings.catch_warnings(action="ignore"):
+        import partitura  # It takes seconds, and only a first run needs it.
 
     content = path.read_bytes()
     if path.suffix == ".mxl":

@@ -5,9 +5,10 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from harmonize.authorship.line import make_line
+from harmonize.authorship.line import PITCHES, make_line
 from harmonize.authorship.model import MultiplicativeLSTM, surprises
-from harmonize.authorship.tokens import GAPS
+from harmonize.authorship.recall import MATCH_LENGTHS
+from harmonize.authorship.tokens import GAPS, PITCH, PLACE, leap_word
 from harmonize.training.loop import Run, Schedule, fit
 
 _VALIDATION_WINDOWS = 256
@@ -58,14 +59,37 @@ def train_language_model(
     return validate()
 
 
+class GrowingLines:
+    """The tokens of `recall_tokens`, for many lines that grow a note at a time."""
+
+    def __init__(self, count: int, notes: int) -> None:
+        self.words = np.zeros((count, notes), np.int16)
+        # How many of the latest words match those that end at each earlier place, counted from 1.
+        self.matched = np.zeros((count, notes + 1), np.uint8)
+        self.length = 0
+
+    def add(self, gap: np.ndarray, pitch: np.ndarray, place: np.ndarray) -> np.ndarray:
+        words, now, rows = self.words, self.length, np.arange(len(gap))
+        words[:, now] = gap * PITCHES + pitch
+        longer = np.minimum(self.matched[:, :now] + 1, MATCH_LENGTHS[-1])
+        self.matched[:, 1 : now + 1] = longer * (words[:, :now] == words[:, now, None])
+        strength = np.searchsorted(MATCH_LENGTHS, self.matched.max(1), side="right")
+        enough = self.matched[:, now::-1] >= np.array([0, *MATCH_LENGTHS], np.uint8)[strength, None]
+        recalled = words[rows, now - enough.argmax(1)]
+        leap = leap_word(pitch - words[:, max(now - 1, 0)] % PITCHES)
+        self.length += 1
+        return np.column_stack([gap, pitch, place % 16, leap, *np.divmod(recalled, PITCHES), strength])
+
+
 @torch.no_grad()
 def generate(
     model: MultiplicativeLSTM, prompts: np.ndarray, temperatures: np.ndarray, notes: int, rng: Generator
 ) -> list[np.ndarray]:
-    """A line of `notes` notes after each prompt of (prompts, steps, fields); the prompt is not part of it."""
+    """A line of `notes` notes after each prompt of (prompts, steps, note fields); the prompt is not part of it."""
     device = next(model.parameters()).device
-    tokens = torch.as_tensor(prompts.swapaxes(0, 1), dtype=torch.int64, device=device)
-    place, pitch = prompts[:, -1, 2].astype(np.int64), prompts[:, -1, 1].astype(np.int64)
+    lines = GrowingLines(len(prompts), prompts.shape[1] + notes)
+    tokens = torch.as_tensor(np.stack([lines.add(*step) for step in prompts.transpose(1, 2, 0).astype(np.int64)]))
+    place, pitch = prompts[:, -1, PLACE].astype(np.int64), prompts[:, -1, PITCH].astype(np.int64)
     stacked = np.zeros(len(prompts), np.int64)
 
     def sample(logits: Tensor, forbidden: np.ndarray) -> np.ndarray:
@@ -74,12 +98,13 @@ def generate(
 
     state, steps, pitches = None, [], []
     for _ in range(notes):
+        tokens = tokens.to(device)
         *_, state = model.steps(tokens, state)
-        gap = sample(model.first_head(state[0]), (stacked >= _LARGEST_CHORD)[:, None] & (GAPS == 0))
-        logits = model.predict(state[0], torch.as_tensor(gap, device=device))[1]
-        pitch = sample(logits, (gap == 0)[:, None] & (np.arange(logits.shape[1]) < pitch[:, None]))
+        gap = sample(model.first_logits(state[0], tokens[-1]), (stacked >= _LARGEST_CHORD)[:, None] & (GAPS == 0))
+        logits = model.predict(state[0], tokens[-1], torch.as_tensor(gap, device=device))[PITCH]
+        pitch = sample(logits, (gap == 0)[:, None] & (np.arange(PITCHES) < pitch[:, None]))
         place, stacked = place + GAPS[gap], (stacked + 1) * (gap == 0)
-        tokens = torch.as_tensor(np.column_stack([gap, pitch, place % 16])[None], device=device)
+        tokens = torch.as_tensor(lines.add(gap, pitch, place)[None])
         steps.append(place)
         pitches.append(pitch)
     return [make_line(*columns) for columns in zip(np.transpose(steps), np.transpose(pitches), strict=True)]

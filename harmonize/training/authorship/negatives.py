@@ -5,7 +5,9 @@ from collections import defaultdict
 import numpy as np
 from numpy.random import Generator
 
-from harmonize.authorship.line import PITCHES, make_line
+from harmonize.authorship.line import PITCHES, make_line, onset_count
+
+_FORMS = ("AABA", "AABB", "ABAB", "AABBAABB", "ABABCB", "AABBCCBB", "AABACA")
 
 
 def _stitch(line: np.ndarray, firsts: np.ndarray, lasts: np.ndarray, shifts: np.ndarray) -> np.ndarray:
@@ -65,9 +67,29 @@ def wandering_tune(line: np.ndarray, rng: Generator) -> np.ndarray:
     return make_line(np.append(rest["step"], step), np.append(rest["pitch"], np.maximum(tune["pitch"] + shift, 0)))
 
 
+def mismatched(line: np.ndarray, rng: Generator) -> np.ndarray:
+    """The upper notes over the accompaniment of other bars: parts that were made without hearing each other."""
+    upper = line["pitch"] >= np.quantile(line["pitch"], rng.uniform(0.55, 0.8))
+    if onset_count(line) > 0.9 * len(line):
+        return misremembered(line, rng)
+    bars = line["step"][-1] // 16 + 1
+    moved = (line["step"] + 16 * rng.choice([1, 2, 3, 5, 7])) % (16 * bars)
+    return _bend(make_line(np.where(upper, moved, line["step"]), line["pitch"]), rng.uniform(0, 0.1), rng)
+
+
+def in_sections(line: np.ndarray, rng: Generator) -> np.ndarray:
+    """Stretches of a generated line, repeated in a song's form."""
+    size = 16 * rng.choice([4, 4, 8])
+    form = np.array(["ABC".index(letter) for letter in _FORMS[rng.integers(len(_FORMS))]])
+    form %= max(line["step"][-1] // size, 1)
+    firsts, lasts = (np.searchsorted(line["step"], size * sections) for sections in (form, form + 1))
+    return _bend(_stitch(line, firsts, lasts, size * (np.arange(len(form)) - form)), rng.choice([0, 0.03]), rng)
+
+
 MAKERS = {
     "shuffled bars": shuffled_bars,
     "Markov chain": markov_chain,
     "misremembered": misremembered,
     "wandering tune": wandering_tune,
+    "mismatched": mismatched,
 }

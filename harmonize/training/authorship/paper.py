@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import confusion_matrix, f1_score
 from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
 
-from harmonize.authorship.classifier import Classifier, Scale
+from harmonize.authorship.classifier import UNCALIBRATED, Classifier, Scale
 from harmonize.authorship.evidence import paper_evidence
 from harmonize.authorship.inference import summarise
 from harmonize.authorship.model import MultiplicativeLSTM
@@ -31,9 +31,8 @@ def fit_paper_classifier(
     found = []
     for first in tracked(range(0, len(pieces), _CHUNK), "Reading cell states"):
         sequences = [tokens for piece in pieces[first : first + _CHUNK] for tokens in variant_tokens(piece)]
-        found += summarise(
-            model, [paper_evidence(tokens, model.settings).windows for tokens in sequences], len(sequences)
-        )
+        windows = [paper_evidence(tokens, model.settings).windows for tokens in sequences]
+        found += [summary["last_cell"] for summary in summarise(model, windows, len(sequences))]
     knots = np.quantile(found, [0.001, 0.999], axis=0).astype(np.float32)
     states, human = Scale(knots)(np.array(found)), np.repeat([piece.human for piece in pieces], len(VARIANTS))
 
@@ -53,6 +52,8 @@ def fit_paper_classifier(
     regression.fit(states, human)
     width = states.shape[1]
     weight, bias = np.pad(regression.coef_.T, ((0, 0), (0, 1))), np.append(regression.intercept_, 0)
-    return Classifier(knots, np.empty((width, 0)), np.empty(0), weight, bias, np.zeros((1, width)), np.ones(1)), {
-        "cross-validation": figures
-    }
+    no_hidden_units, one_prototype = (np.empty((width, 0)), np.empty(0)), (np.zeros((1, width)), np.ones(1))
+    classifier = Classifier(
+        (("last_cell", width),), knots, *no_hidden_units, weight, bias, *one_prototype, UNCALIBRATED
+    )
+    return classifier, {"cross-validation": figures}
