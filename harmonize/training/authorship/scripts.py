@@ -9,7 +9,7 @@ import runpy
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import symusic
@@ -117,10 +117,10 @@ def play_scripts(folder: str) -> Iterator[Take]:
 def write_held_out(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for number, take in enumerate(play_scripts("held-out")):
-        score = symusic.Score(_QUARTER)
+        score: Any = symusic.Score(_QUARTER)
         for part in np.unique(take.song.notes["part"]):
             notes = take.song.notes[take.song.notes["part"] == part][["start", "end", "pitch", "velocity"]].tolist()
-            track = symusic.Track()
+            track: Any = symusic.Track()
             track.notes.extend([symusic.Note(start, end - start, *rest) for start, end, *rest in notes])
             score.tracks.append(track)
         score.dump_midi(folder / f"{take.script}-{number}.mid")

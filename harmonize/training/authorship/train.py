@@ -2,6 +2,7 @@
 
 import dataclasses
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -48,9 +49,8 @@ def train_authorship(run: Run) -> checkpoints.Checkpoint:
     )
     if run.seconds_left < _CLASSIFIER_SECONDS:
         run.stopped_early = True
-        fitting = dataclasses.replace(
-            fitting, **{name: min(getattr(fitting, name), most) for name, most in _ROUGH.items()}
-        )
+        rough: dict[str, Any] = {name: min(getattr(fitting, name), most) for name, most in _ROUGH.items()}
+        fitting = dataclasses.replace(fitting, **rough)
 
     chosen = dataset.sample(pieces, fitting.per_source, np.random.default_rng(run.seed))
     if settings.tokens == "paper":
