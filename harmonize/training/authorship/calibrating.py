@@ -147,6 +147,7 @@ class HeldOut:
             "human_called_generated": _mean(accused[human], self.human_weights),
             "generated_called_generated": _mean(accused, generated),
             "generated_called_human": _mean(acquitted, generated),
+            "human_called_human": _mean(acquitted[human], self.human_weights),
             "chord_loops_given_a_verdict": _mean((accused | acquitted)[examples.anyones]),
             "auc_by_generator": {source: round(auc(*sides), 3) for source, sides in groups.items()},
             "called_generated_by_human_source": {

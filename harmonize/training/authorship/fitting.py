@@ -46,7 +46,7 @@ class ClassifierSettings:
     false_accusations: float = 0.018
     worst_false_accusations: float = 0.045
     # The share of the pieces of held-out generators that may be called likely_human.
-    false_acquittals: float = 0.06
+    false_acquittals: float = 0.1
 
     def __post_init__(self) -> None:
         if self.folds < 2 or min(self.per_source, self.negatives_per_style, self.classifier_steps) < 1:
