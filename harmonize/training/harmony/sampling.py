@@ -99,9 +99,15 @@ class Mix:
 
 class Sampler:
     def __init__(
-        self, pieces: list[Piece], progressions: list[Progression], data: HarmonyData, settings: HarmonySettings
+        self,
+        pieces: list[Piece],
+        progressions: list[Progression],
+        data: HarmonyData,
+        settings: HarmonySettings,
+        decoy_share: float = 0.0,
     ) -> None:
         self.pieces, self.data, self.settings = pieces, data, settings
+        self.decoy_share = decoy_share
         self.composer = Composer(progressions)
         styles = np.array([piece.style for piece in pieces])
         size = np.array([float(piece.song.timeline.quarters(piece.song.end_tick)) ** 0.8 for piece in pieces])
@@ -149,6 +155,8 @@ class Sampler:
         place = 0.0 if start == first else 1.0 if start == latest else rng.uniform(0.35, 0.65)
         # The ends of the whole would also tell which piece it is, so they are often withheld.
         whole = piece.song if style != "melody" and not is_short and rng.random() < 0.7 else None
+        if self.decoy_share and style == "classical" and rng.random() < self.decoy_share:
+            whole = self.pieces[rng.integers(len(self.pieces))].song
         window = self._frame(*self._vary(song, labels, style, float(scale), rng), whole, place, size, rng)
         if "/DLC/" in piece.name and not self.settings.reads_piano_roll and rng.random() < self.data.marked_dlc:
             rows = [self.settings.features.index(row.name.lower()) for row in (Row.GIVEN_MAJOR, Row.GIVEN_MINOR)]

@@ -35,11 +35,15 @@ _TABLES = ("model", "data", "loss", "teacher", "training")
 
 @dataclasses.dataclass(frozen=True)
 class Finishing:
-    """A short second stage, at a lower rate and with a mix of its own."""
+    """A second stage, at a lower rate and with a mix of its own."""
 
     step_share: float = 0.0
     rate_share: float = 0.15
     mix: dict[str, float] = dataclasses.field(default_factory=dict)
+    # Whether the DLC keeps its mark. Among many styles, the network also takes it for the mark of classical music.
+    keeps_mark: bool = True
+    # The share of classical windows that get another piece's opening and close, so that keys do not lean on those.
+    decoy_share: float = 0.0
 
 
 def train_harmony(run: Run) -> checkpoints.Checkpoint:
@@ -78,7 +82,7 @@ def train_harmony(run: Run) -> checkpoints.Checkpoint:
     )
     before = validation.figures(began.decoding) if validation and origin else None
 
-    def train_stage(name: str, stage: Schedule, mix: Mix, tables: tuple[str, ...]) -> None:
+    def train_stage(name: str, stage: Schedule, sampler: Sampler, mix: Mix, tables: tuple[str, ...]) -> None:
         def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
             styles, batch = sampler.draw(mix, stage.batch, rng)
             frames, *labels = (torch.from_numpy(part).to(run.device) for part in batch)
@@ -87,11 +91,13 @@ def train_harmony(run: Run) -> checkpoints.Checkpoint:
 
         fit(run, name, teacher or model, stage, batch_loss, validate, tables)
 
-    train_stage("harmony", schedule, mix, _TABLES)
+    train_stage("harmony", schedule, sampler, mix, _TABLES)
     if (steps := round(schedule.steps * finishing.step_share)) and not run.stopped_early:
         rate = schedule.learning_rate * finishing.rate_share
         stage = dataclasses.replace(schedule, steps=steps, learning_rate=rate, warmup_steps=steps // 50)
-        train_stage("harmony-finishing", stage, finishing_mix, (*_TABLES, "finishing"))
+        data = dataclasses.replace(data, marked_dlc=data.marked_dlc * finishing.keeps_mark)
+        sampler = Sampler(split["train"], progressions, data, settings, finishing.decoy_share)
+        train_stage("harmony-finishing", stage, sampler, finishing_mix, (*_TABLES, "finishing"))
 
     # A few pieces of one's own could only spoil the decoding that was fitted on hundreds.
     decoding = began.decoding

@@ -15,13 +15,13 @@ from harmonize.harmony.vocabulary import UNKNOWN
 from harmonize.training.harmony.augmenting import top_line
 from harmonize.training.harmony.validation import Validation
 
-_START = {"key_switch": 2.0, "key_steadiness": 1.0, "fit_weight": 0.25}
+_START = {"key_switch": 0.6, "key_steadiness": 1.5, "fit_weight": 0.4}
 # Costs that trade against each other are tried together.
 _COSTS: tuple[dict[str, Any], ...] = (
-    {"change_weight": (0.5, 1.0, 2.0), "chord_switch": (0.5, 1.5, 3.0)},
-    {"key_switch": (1.0, 2.5, 6.0, 15.0), "key_steadiness": (1.0, 1.5)},
-    {"fit_weight": (0.0, 0.25, 0.5)},
-    {"extension_chance": (0.3, 0.4, 0.5, 0.6)},
+    {"change_weight": (0.25, 0.5, 1.0), "chord_switch": (0.25, 1.0)},
+    {"key_switch": (0.2, 0.6, 2.0), "key_steadiness": (1.0, 1.5)},
+    {"fit_weight": (0.2, 0.4, 0.6)},
+    {"extension_chance": (0.3, 0.4, 0.5)},
 )
 # What each style is judged by, since its labels say little else; any other by the default.
 _WEIGHTS: dict[str, dict[str, float]] = {
