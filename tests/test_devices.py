@@ -14,13 +14,14 @@ import torch
 
 import harmonize
 from harmonize.batch import executors
+from harmonize.midi.reading import load_song
 from harmonize.pipeline.networks import Networks, load_network
 from harmonize.pipeline.plan import make_plan
 from harmonize.pipeline.tasks import TASKS
 from harmonize.training.loop import Run, Schedule, fit
 from harmonize.training.recipes import Recipe
 from tests.apple_gpu import MPS, has_mps_kernel, plugged_in
-from tests.builders import CLEAN, EXAMPLE, QUIRKS
+from tests.builders import CLEAN, EXAMPLE, QUIRKS, midi_file, note_events
 
 # Between them, they give every task something to do.
 PIECES = [CLEAN, QUIRKS / "off_grid.mid"]
@@ -79,6 +80,26 @@ def test_every_network_learns_with_mps_kernels(gpu, kind):
     gpu.operations.clear()
     fit(Run(Recipe(kind, {}, {}), Path(), None, MPS, 0, False), kind, network, Schedule(steps=1), loss, dict, ())
     assert gpu.without_kernel() == []
+
+
+@pytest.mark.parametrize("kind", TASKS)
+def test_other_music_of_about_the_same_size_needs_no_new_mps_graph(gpu, kind):
+    plan = make_plan()
+    task = plan.tasks[kind]
+    network = load_network(task, plan.checkpoints[kind]).to(MPS).eval().requires_grad_(False)
+
+    def graphs_after(*note_counts):
+        inputs = []
+        for count in note_counts:
+            rng = np.random.default_rng(count)
+            starts = np.sort(rng.choice(np.arange(0, 12_000, 7), count, replace=False)).tolist()
+            notes = [(start, start + 300, 40 + (7 * step) % 40) for step, start in enumerate(starts)]
+            inputs.append(task.prepare(load_song(midi_file(note_events(notes)))).inputs)
+        task.score(network, inputs, 8)
+        return set(gpu.graphs)
+
+    graphs_after(60, 61)
+    assert graphs_after(60) == graphs_after(56, 57, 58)
 
 
 def test_the_bundled_weights_bear_the_half_precision_of_cuda(analyzer):

@@ -33,8 +33,8 @@ def test_one_file_prints_a_chart_and_writes_its_outputs(cli):
 def test_the_readme_shows_real_output(cli, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.chdir(ROOT)
-    ended = cli("analyze", EXAMPLE.relative_to(ROOT), "-o", Path(os.environ["XDG_CACHE_HOME"], "out"))
-    assert ended.out.partition("Authorship")[0] in (ROOT / "README.md").read_text(encoding="utf-8")
+    ended = cli("analyze", "examples/slow-tide.mid", "-o", Path(os.environ["XDG_CACHE_HOME"], "out"))
+    assert ended.out in (ROOT / "README.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("columns", [40, 80, 160])
