@@ -61,7 +61,7 @@ def paths(files):
             "-o",
             "all",
             "-f",
-            "midi,csv,json,lab,rntxt,html",
+            "midi,csv,json,lab,rntxt,html,chart,musicxml",
             "--embed",
             "lyrics,markers,xf,notes",
         ],

@@ -84,5 +84,6 @@ def test_a_wrong_label_names_its_line(cli, labelled):
 @pytest.mark.skipif(not CORPORA, reason="set HARMONIZE_TEST_DATA to a folder that holds harmony-test")
 def test_the_test_sets_keep_their_accuracy(cli):
     sets = json.loads(cli("evaluate", "harmony", Path(CORPORA, "harmony-test"), "--json").out)["sets"]
-    assert sets["classical"]["roman"] >= 56
-    assert all(sets[name]["chord"] >= least for name, least in (("pop", 86), ("performed", 86), ("band", 65)))
+    floors = {"classical": ("roman", 57), "jazz": ("thirds", 72), "charts": ("tones", 88)}
+    floors |= {name: ("chord", least) for name, least in (("pop", 86), ("performed", 86), ("band", 66), ("rock", 68))}
+    assert {name for name, (figure, least) in floors.items() if sets[name][figure] < least} == set()

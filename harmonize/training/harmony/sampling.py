@@ -23,6 +23,8 @@ _DERIVED = ("melody", *MADE_UP)
 _ENSEMBLES = ("band", "rock", "karaoke", "jazz", "charts")
 # The chance that a window is played without a click; 0.1 for the other styles.
 _FREELY_PLAYED = {"performed": 0.8, "band": 0.3, "jazz": 0.25}
+# In these, how a piece opens and closes is good evidence of its tonic.
+_KEEP_THEIR_ENDS = ("rock", "charts")
 _CONTEXT_QUARTERS = 28
 _MARK = 0.3
 
@@ -155,7 +157,7 @@ class Sampler:
         place = 0.0 if start == first else 1.0 if start == latest else rng.uniform(0.35, 0.65)
         # The ends of the whole would also tell which piece it is, so they are often withheld.
         whole = piece.song if style != "melody" and not is_short and rng.random() < 0.7 else None
-        if self.decoy_share and style == "classical" and rng.random() < self.decoy_share:
+        if self.decoy_share and style not in _KEEP_THEIR_ENDS and rng.random() < self.decoy_share:
             whole = self.pieces[rng.integers(len(self.pieces))].song
         window = self._frame(*self._vary(song, labels, style, float(scale), rng), whole, place, size, rng)
         if "/DLC/" in piece.name and not self.settings.reads_piano_roll and rng.random() < self.data.marked_dlc:

@@ -42,7 +42,7 @@ class Finishing:
     mix: dict[str, float] = dataclasses.field(default_factory=dict)
     # Whether the DLC keeps its mark. Among many styles, the network also takes it for the mark of classical music.
     keeps_mark: bool = True
-    # The share of classical windows that get another piece's opening and close, so that keys do not lean on those.
+    # The share of corpus windows that get another piece's opening and close, so that keys do not lean on those.
     decoy_share: float = 0.0
 
 
