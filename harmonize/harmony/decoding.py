@@ -171,7 +171,9 @@ def _add_keys(
     if key is None:
         evidence = pooled(np.add.reduceat(_evidence(by_token), starts), twins) * (tokens / pooled(tokens, twins))
         path = best_path(evidence, decoding.key_switch / (modulation[starts] + _FLOOR) ** decoding.key_steadiness)
-        segments["key"] = pooled(np.eye(len(KEYS))[path] * tokens, twins).argmax(1)
+        # A tie goes to the earlier reading, and not to the lower key, which transposing would change.
+        votes = tokens - np.linspace(0, 1e-6, len(tokens))[:, None]
+        segments["key"] = pooled(np.eye(len(KEYS))[path] * votes, twins).argmax(1)
     else:
         segments["key"] = key.index
     row = segment[candidates["token"]]

@@ -116,3 +116,21 @@ def test_a_long_piece_is_framed_in_blocks_as_it_is_whole(monkeypatch):
     assert np.array_equal(blocks.sounds, whole.sounds)
     for start in (0, 250, 256, 930):
         assert blocks.inputs[:, start : start + 64] == pytest.approx(whole.inputs[:, start : start + 64], abs=1e-4)
+
+
+@pytest.mark.parametrize(("first", "second"), [(0, 14), (14, 0)])
+def test_two_readings_of_equal_length_go_to_the_earlier(first, second):
+    """Each repeat leans on a long chord of its own key, and the repeats themselves fit both."""
+    chords = [*[20] * 8, *range(8), 21, *range(8), *[22] * 8]
+    keys = [[(first, 1)]] * 8 + [[(0, 0.5), (14, 0.5)]] * 17 + [[(second, 1)]] * 8
+    heard = np.array([(token, 12 * key, share) for token, row in enumerate(keys) for key, share in row], CANDIDATE)
+    modulation = (np.arange(33) == 16).astype(float)
+    scores = HarmonyScores(
+        np.full((33, 2), 5),
+        modulation,
+        np.array([(*row, 1) for row in enumerate(chords)], CANDIDATE),
+        heard,
+        np.empty((0, 0)),
+    )
+    segments = decode(scores, np.ones((12, 66), bool), TODAY, Decoding(key_switch=1, key_steadiness=1))
+    assert set(segments["key"][segments["chord"] < 8].tolist()) == {first}
