@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from harmonize.evaluation.calibration import calibration_error
 from harmonize.evaluation.groups import LABELS, find_groups
 
 _RESAMPLES = 1000
-_BINS = 10
 # The side that each is a share of, and the verdict.
 _RATES = {
     "human_called_generated": ("human", "likely_generated"),
@@ -34,10 +34,11 @@ def probability_figures(groups: Sequence[Sequence[np.ndarray]]) -> dict[str, flo
     """
     sides = [(scores, truth) for group in groups for scores, truth in zip(group, (1, 0), strict=True)]
     weights = np.concatenate([np.full(len(scores), 1 / (len(scores) * len(sides))) for scores, _ in sides])
-    errors = np.concatenate([scores - truth for scores, truth in sides])
-    bins = np.minimum(np.concatenate([scores for scores, _ in sides]) * _BINS, _BINS - 1).astype(int)
+    stated = np.concatenate([scores for scores, _ in sides])
+    is_human = np.concatenate([np.full(len(scores), truth) for scores, truth in sides])
+    errors = stated - is_human
     return {
-        "calibration_error": round(float(np.abs(np.bincount(bins, weights * errors)).sum()), 4),
+        "calibration_error": calibration_error(stated, is_human, weights),
         "brier": round(float(weights @ errors**2), 4),
     }
 

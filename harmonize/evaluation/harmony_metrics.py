@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from harmonize.evaluation.calibration import calibration_error
 from harmonize.findings import ChordSpan
 from harmonize.harmony.vocabulary import KEY_TONIC, UNKNOWN
 from harmonize.music.timeline import Ramp
@@ -25,7 +26,6 @@ SPAN = np.dtype(
     ]
 )
 _CHORD_FIELDS = ("root", "quality", "bass")
-_CALIBRATION_BINS = 10
 _NINTH, _MINOR_THIRD, _MAJOR_THIRD, _ELEVENTH, _FIFTH, _THIRTEENTH, _SEVENTHS = (
     *(1 << tone for tone in (2, 3, 4, 5, 7, 9)),
     0b11 << 10,
@@ -75,13 +75,6 @@ def _has_minor_third(tones: np.ndarray) -> np.ndarray:
 def longest_tonic(truth: np.ndarray) -> int:
     known = truth[truth["tonic"] != UNKNOWN]
     return int(np.bincount(known["tonic"], known["end"] - known["start"]).argmax()) if len(known) else UNKNOWN
-
-
-def calibration_error(confidence: np.ndarray, right: np.ndarray, weight: np.ndarray) -> float:
-    """Expected calibration error over ten equal bins."""
-    bins = np.clip(confidence * _CALIBRATION_BINS, 0, _CALIBRATION_BINS - 1).astype(int)
-    gaps = np.bincount(bins, weight * (confidence - right))
-    return round(float(np.abs(gaps).sum() / max(weight.sum(), 1e-9)), 4)
 
 
 class Comparison:
