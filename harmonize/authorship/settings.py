@@ -25,7 +25,3 @@ class AuthorshipSettings:
     @property
     def fields(self) -> tuple[int, ...]:
         return {"recall": tokens.RECALL_FIELDS, "notes": tokens.NOTE_FIELDS, "paper": tokens.PAPER_FIELDS}[self.tokens]
-
-    @property
-    def predicted_fields(self) -> int:
-        return 1 if self.tokens == "paper" else tokens.PREDICTED_NOTE_FIELDS

@@ -10,7 +10,6 @@ from harmonize.music.song import Song
 GAPS = np.array([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 16, 20, 24, 32])
 _GAP_WORDS = np.searchsorted(GAPS, np.arange(GAPS[-1] + 1), side="right") - 1
 NOTE_FIELDS = (len(GAPS), PITCHES, 16)
-PREDICTED_NOTE_FIELDS = 2
 # With recall there are also the leap from the last note, and what memory expects of the next note and how strongly.
 WIDEST_LEAP = 24
 GAP, PITCH, PLACE, LEAP, RECALLED_GAP, RECALLED_PITCH, STRENGTH = range(7)

@@ -7,8 +7,6 @@ import sys
 
 from harmonize.cli import signals
 
-_TRAINING_LIBRARIES = ("sklearn", "scipy", "pandas", "openpyxl", "symusic", "platformdirs")
-
 
 def _complain(message: str) -> int:
     from harmonize.reports.text import printable
@@ -32,12 +30,6 @@ def run(arguments: list[str]) -> int:
         return end.code if isinstance(end.code, int) else 1
     except HarmonizeError as error:
         return _complain(error.message)
-    except ModuleNotFoundError as error:
-        if error.name not in _TRAINING_LIBRARIES:
-            raise
-        return _complain(
-            f"this needs {error.name}, from the train extra: pip install '.[train]' in a clone of harmonize"
-        )
     except KeyboardInterrupt:
         return 130
     except OSError as error:

@@ -65,11 +65,13 @@ class Validation:
         return {style.removeprefix(OWN): comparison.figures() for style, comparison in compared.items()}
 
     def headline(self, decoding: Decoding) -> dict[str, float]:
+        compared = self.compare(self.findings(self.scores(), decoding))
+        figures = {style: comparison.figures() for style, comparison in compared.items()}
         return {
-            f"{style.removeprefix(OWN)}_{name}": figure
-            for style, comparison in self.compare(self.findings(self.scores(), decoding)).items()
+            f"{style.removeprefix(OWN)}_{name}": found[name]
+            for style, found in figures.items()
             for name in _HEADLINE.get(style, ("roman", "key", "chord"))
-            if (figure := comparison.figures()[name]) is not None
+            if found[name] is not None
         }
 
 
