@@ -1,11 +1,12 @@
 """Layers whose weights are shared across the twelve transpositions.
 
-Activations have the shape (order, channels, windows, tokens). With order 12 the first axis is a real
+Activations have the shape (windows, tokens, order, channels). With order 12 the third axis is a real
 Fourier basis over pitch classes, where a weight-shared (circulant) layer falls apart into six small
 matrix products: a sixth of the work of the dense layer. With order 1 every layer is the ordinary one.
 """
 
 import math
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -22,7 +23,11 @@ def fourier_basis(order: int) -> Tensor:
 
 
 def change_basis(matrix: Tensor, x: Tensor) -> Tensor:
-    return x if len(matrix) == 1 else (matrix @ x.flatten(1)).view(x.shape)
+    """Along the last axis but one."""
+    if len(matrix) == 1:
+        return x
+    rows = x.flatten(0, -3)
+    return torch.bmm(matrix.to(x.dtype).expand(len(rows), -1, -1), rows).view(x.shape)
 
 
 def weight_blocks(weight: Tensor) -> Tensor:
@@ -57,11 +62,8 @@ class CyclicLinear(nn.Module):
         self._frozen: Tensor | None = None
 
     def _build(self) -> Tensor:
-        blocks = weight_blocks(self.weight)
-        if self.span == 1:
-            return blocks
-        by_shift = blocks.flatten(0, 1).unflatten(1, (min(len(self.weight), 2), self.span, -1))
-        return by_shift.transpose(2, 3).flatten(1, 2)[:, :, None].contiguous()
+        by_shift = weight_blocks(self.weight).flatten(0, 1).unflatten(1, (min(len(self.weight), 2), self.span, -1))
+        return by_shift.transpose(1, 2).flatten(2)[:, None].permute(0, 3, 1, 2)
 
     def _blocks(self) -> Tensor:
         """Built only once for a layer that is done with learning."""
@@ -71,19 +73,36 @@ class CyclicLinear(nn.Module):
             self._frozen = self._build()
         return self._frozen
 
-    def forward(self, x: Tensor) -> Tensor:
-        order, _, windows, tokens = x.shape
-        blocks = self._blocks()
-        if self.span > 1:
-            # One grouped convolution takes half the time of shifted copies and a product.
-            product = functional.conv2d(
-                x.reshape(1, -1, windows, tokens), blocks, padding=(0, self.span // 2), groups=-(-order // 2)
-            )
-        else:
-            product = torch.bmm(blocks, x.reshape(len(blocks), -1, windows * tokens))
-        return product.view(order, self.outputs, windows, tokens)
+    def forward(self, x: Tensor, bias: Tensor | None = None) -> Tensor:
+        """`bias` has a value for each output, which is the same for all pitch classes."""
+        windows, tokens, order, channels = x.shape
+        if bias is not None:
+            bias = functional.pad(bias.flatten() * math.sqrt(order), (0, (order - 1) * self.outputs))
+        # On one thread torch gives a 1x1 convolution of fewer than 16 images to BLAS, at half of oneDNN's speed.
+        images = windows if self.span > 1 else math.gcd(windows * tokens, 16)
+        rows = x.reshape(images, 1, -1, order * channels).permute(0, 3, 1, 2)
+        product = functional.conv2d(rows, self._blocks(), bias, padding=(0, self.span // 2), groups=-(-order // 2))
+        return product.permute(0, 2, 3, 1).reshape(windows, tokens, order, self.outputs)
+
+
+class _Normalise(torch.autograd.Function):
+    """Left to autograd, the gradient takes twice as many passes over memory."""
+
+    @staticmethod
+    def forward(context: Any, x: Tensor) -> Tensor:
+        length = torch.linalg.vector_norm(x, dim=-1, keepdim=True)
+        scale = torch.rsqrt(length * length / x.shape[-1] + 1e-6)
+        normal = x * scale
+        context.save_for_backward(normal, scale)
+        return normal
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> Tensor:
+        normal, scale = context.saved_tensors
+        along = (gradient * normal).sum(-1, keepdim=True)
+        return torch.addcmul(gradient, normal, along, value=-1 / normal.shape[-1]).mul_(scale)
 
 
 def normalise(x: Tensor) -> Tensor:
     """Unit root mean square for each token; the same in either basis."""
-    return x * torch.rsqrt((x * x).mean((0, 1), keepdim=True) + 1e-6)
+    return _Normalise.apply(x.flatten(2)).view(x.shape)

@@ -86,7 +86,7 @@ def _score(model: HarmonyTransformer, pieces: Sequence[np.ndarray], size: int, b
         by_token = (
             logits.change.view(-1, size, per_token),
             logits.modulation.sigmoid(),
-            logits.tones.sigmoid().permute(1, 2, 0),
+            logits.tones.sigmoid(),
         )
         return *(values.cpu().numpy()[own] for values in by_token), _prune(chords, places), _prune(keys, places)
 
@@ -100,41 +100,38 @@ def _score(model: HarmonyTransformer, pieces: Sequence[np.ndarray], size: int, b
 
 def _probabilities(logits: Logits, settings: HarmonySettings) -> tuple[Tensor, Tensor]:
     """Probabilities over the absolute chord and key classes."""
-    chords, keys = logits.chord.softmax(0), logits.key.softmax(0)
+    chords, keys = logits.chord.softmax(2), logits.key.softmax(2)
     if settings.vocabulary == "absolute":
         return chords, keys
     indices = torch.as_tensor([key.index for key in SPELLED_KEYS], device=keys.device)
-    keys = keys.new_zeros(len(KEYS), *keys.shape[1:]).index_add_(0, indices, keys)
-    key = keys.argmax(0)
-    share, function = chords.topk(16, dim=0)
+    keys = keys.new_zeros(*keys.shape[:2], len(KEYS)).index_add_(2, indices, keys)
+    key = keys.argmax(2, keepdim=True)
+    share, function = chords.topk(16)
     tonic, minor = (torch.as_tensor(table, device=keys.device)[key] for table in (KEY_TONIC, KEY_MINOR))
     meaning = torch.as_tensor(function_meanings(settings.classes), device=keys.device)[minor, function]
     count = len(settings.classes.chords)
     absolute = (meaning[..., 0] + tonic * len(settings.forms)) % count
-    chords = keys.new_zeros(count, *key.shape).scatter_add_(0, absolute, share)
-    tonicized = keys.new_zeros(12, *key.shape).scatter_add_(0, meaning[..., 1], share / share.sum(0))
-    return chords, (keys[:, None] * tonicized).flatten(0, 1)
+    chords = keys.new_zeros(*keys.shape[:2], count).scatter_add_(2, absolute, share)
+    tonicized = keys.new_zeros(*keys.shape[:2], 12).scatter_add_(2, meaning[..., 1], share / share.sum(2, keepdim=True))
+    return chords, (keys[..., None] * tonicized[..., None, :]).flatten(2)
 
 
 def _prune(probability: Tensor, places: Tensor) -> np.ndarray:
-    """The likely classes of (classes, windows, tokens); only these leave a CUDA device."""
+    """The likely classes of (windows, tokens, classes); only these leave a CUDA device."""
     if wants_few_shapes(probability.device):  # How many classes are likely differs from batch to batch.
         probability, places = probability.cpu(), places.cpu()
-    least = torch.where(places != _NOT_OWN, LEAST_PROBABILITY, math.inf)
     if probability.is_cpu:  # NumPy searches a mask several times faster than torch does on a CPU.
-        cells = torch.from_numpy(np.flatnonzero(probability.numpy() >= least.numpy()))
+        cells = torch.from_numpy(np.flatnonzero(probability.numpy() >= LEAST_PROBABILITY))
     else:
-        cells = (probability >= least).flatten().nonzero()[:, 0]
-    token, order = places.flatten()[cells % places.numel()].sort(stable=True)
-    cells = cells[order]
+        cells = (probability >= LEAST_PROBABILITY).flatten().nonzero()[:, 0]
     candidates = np.empty(len(cells), CANDIDATE)
     for name, column in (
-        ("token", token),
-        ("class", cells // places.numel()),
+        ("token", places.flatten()[cells // probability.shape[2]]),
+        ("class", cells % probability.shape[2]),
         ("probability", probability.flatten()[cells]),
     ):
         candidates[name] = column.cpu().numpy()
-    return candidates
+    return candidates[candidates["token"] != _NOT_OWN]
 
 
 def _by_piece(candidates: np.ndarray, firsts: np.ndarray) -> list[np.ndarray]:

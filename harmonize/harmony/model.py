@@ -12,10 +12,10 @@ from harmonize.harmony.settings import HarmonySettings
 
 class Logits(NamedTuple):
     change: Tensor  # (windows, frames)
-    chord: Tensor  # (classes, windows, tokens)
-    key: Tensor  # (classes, windows, tokens)
+    chord: Tensor  # (windows, tokens, classes)
+    key: Tensor  # (windows, tokens, classes)
     modulation: Tensor  # (windows, tokens); zero without that head
-    tones: Tensor  # (12, windows, tokens), or (0, windows, tokens) without that head
+    tones: Tensor  # (windows, tokens, 12), or (windows, tokens, 0) without that head
 
 
 class Attention(nn.Module):
@@ -37,24 +37,23 @@ class Attention(nn.Module):
         slopes = torch.logspace(-0.5, -2, self.heads)[:, None]
         self.distance_bias = nn.Parameter(-slopes * torch.arange(1 - span, span).abs())
 
-    def _split(self, x: Tensor) -> Tensor:
-        """(blocks, heads, width, tokens): tokens stay innermost, which keeps the copy cheap."""
-        return x.unflatten(1, (self.heads, -1)).permute(3, 1, 0, 2, 4).flatten(2, 3)
+    def _split(self, x: Tensor, span: int) -> Tensor:
+        """(blocks, heads, tokens, width)"""
+        return x.view(-1, span, x.shape[2], self.heads, x.shape[3] // self.heads).permute(0, 3, 1, 2, 4).flatten(3)
 
     def forward(self, queries: Tensor, keys: Tensor, values: Tensor | None = None) -> Tensor:
         """The values come from `keys` unless they are given."""
-        shape = queries.shape
-        span = min(self.span, shape[3])
-        blocks = (*shape[:2], -1, span // self.pooled)
+        windows, tokens, order, _ = queries.shape
+        span = min(self.span, tokens)
         if self.pooled > 1:
-            keys = keys.unflatten(3, (-1, self.pooled)) @ keys.new_full((self.pooled,), 1 / self.pooled)
-        query = self._split(self.query(queries.view(*shape[:2], -1, span)))
-        key = self._split(self.key(keys.view(blocks)))
-        value = self._split(self.value((keys if values is None else values).view(blocks)))
+            keys = keys.unflatten(1, (-1, self.pooled)).mean(2)
+        query = self._split(self.query(queries), span)
+        key = self._split(self.key(keys), span // self.pooled)
+        value = self._split(self.value(keys if values is None else values), span // self.pooled)
         bias = self.distance_bias.unfold(1, self.span, 1).flip(1)[:, :span, self.pooled // 2 : span : self.pooled]
-        weights = torch.add(bias, query.mT @ key, alpha=query.shape[2] ** -0.5).softmax(-1)
-        mixed = (value @ weights.mT).unflatten(2, (shape[0], -1))
-        return self.out(mixed.permute(2, 1, 3, 0, 4).reshape(shape[0], -1, *shape[2:]))
+        weights = torch.add(bias.to(query.dtype), query @ key.mT, alpha=query.shape[3] ** -0.5).softmax(-1)
+        mixed = (weights @ value).unflatten(3, (order, -1))
+        return self.out(mixed.permute(0, 2, 3, 1, 4).reshape(windows, tokens, order, -1))
 
 
 def _near_attention(settings: HarmonySettings) -> Attention:
@@ -80,7 +79,7 @@ class FeedForward(nn.Module):
         self.register_buffer("basis", fourier_basis(settings.order), persistent=False)
 
     def forward(self, x: Tensor) -> Tensor:
-        hidden = change_basis(self.basis.T, self.widen(x)).add_(self.bias).relu_()
+        hidden = change_basis(self.basis.T, self.widen(x, self.bias)).relu()
         return self.narrow(change_basis(self.basis, hidden))
 
 
@@ -95,20 +94,22 @@ class Layer(nn.Module):
         self.feed_forward = FeedForward(settings)
         self.dropout = nn.Dropout(settings.dropout)
 
-    def _drop(self, x: Tensor) -> Tensor:
-        """A channel goes for all pitch classes at once, so that the noise too is the same in every key."""
-        return x * self.dropout(torch.ones_like(x[0])) if self.training and self.dropout.p else x
+    def _add(self, x: Tensor, found: Tensor) -> Tensor:
+        """Dropout takes a channel for all pitch classes at once, so that the noise too is the same in every key."""
+        if self.training and self.dropout.p:
+            return torch.addcmul(x, found, self.dropout(torch.ones_like(x[:, :, :1])))
+        return x + found
 
     def forward(self, x: Tensor, encoded: Tensor | None = None) -> Tensor:
         if self.own:
             normal = normalise(x)
-            x = x + self._drop(self.own(normal, normal))
+            x = self._add(x, self.own(normal, normal))
         if self.positional:
             codes = _position_codes(x)
-            x = x + self._drop(self.positional(codes, codes, normalise(x)))
+            x = self._add(x, self.positional(codes, codes, normalise(x)))
         if self.cross:
-            x = x + self._drop(self.cross(normalise(x), encoded))
-        return x + self._drop(self.feed_forward(normalise(x)))
+            x = self._add(x, self.cross(normalise(x), encoded))
+        return self._add(x, self.feed_forward(normalise(x)))
 
 
 class Embedding(nn.Module):
@@ -122,7 +123,7 @@ class Embedding(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         x = self.project(x)
-        return self.block(x.view(*x.shape[:2], -1, self.block_tokens)).view(x.shape) if self.block else x
+        return self.block(x.view(-1, self.block_tokens, *x.shape[2:])).view(x.shape) if self.block else x
 
 
 class Stack(nn.Module):
@@ -155,7 +156,7 @@ class Head(nn.Module):
         self.register_buffer("basis", fourier_basis(settings.order), persistent=False)
 
     def forward(self, x: Tensor) -> Tensor:
-        return change_basis(self.basis.T, self.project(x)).add_(self.bias).flatten(0, 1)
+        return change_basis(self.basis.T, self.project(x, self.bias)).flatten(2)
 
 
 class HarmonyTransformer(nn.Module):
@@ -181,20 +182,22 @@ class HarmonyTransformer(nn.Module):
 
     def forward(self, frames: Tensor) -> Logits:
         """`frames` is (windows, features, frames); pitch-class features come pitch class by pitch class."""
-        windows, tokens_each = len(frames), frames.shape[2] // self.settings.frames_per_token
-        tokens = frames.unflatten(2, (tokens_each, -1)).permute(1, 3, 0, 2).contiguous()
-        tokens = change_basis(self.basis, tokens.view(self.settings.order, -1, windows, tokens_each))
+        windows, order, per_token = len(frames), self.settings.order, self.settings.frames_per_token
+        turned = (self.basis @ frames.reshape(windows, order, -1)).view(
+            windows, -1, frames.shape[2] // per_token, per_token
+        )
+        tokens = turned.transpose(1, 2).reshape(windows, turned.shape[2], order, -1)
         encoded = self.encoder(self.encoder_embedding(tokens))
         # The constant component is the part of a token that transposing leaves alone.
-        change = self.change_head(encoded[0].permute(1, 2, 0))
+        change = self.change_head(encoded[:, :, 0])
         embedded = self.decoder_embedding(tokens)
         changes = (change if self.settings.straight_through else change.detach()).amax(-1)
-        near = self.settings.near_tokens or tokens_each
-        regions = regionalise(embedded.view(*embedded.shape[:2], -1, near), changes.reshape(-1, near))
-        decoded = self.decoder(embedded + regions.reshape(embedded.shape) + encoded, encoded)
+        near = self.settings.near_tokens or tokens.shape[1]
+        regions = regionalise(embedded.view(-1, near, *embedded.shape[2:]), changes.reshape(-1, near))
+        decoded = self.decoder(embedded + regions.view(embedded.shape) + encoded, encoded)
         head = self.modulation_head
-        modulation = head(decoded[0].permute(1, 2, 0))[..., 0] if head else torch.zeros_like(changes)
-        tones = self.tones_head(decoded) if self.tones_head else decoded[:0, 0]
+        modulation = head(decoded[:, :, 0])[..., 0] if head else torch.zeros_like(changes)
+        tones = self.tones_head(decoded) if self.tones_head else decoded[:, :, 0, :0]
         return Logits(change.flatten(1), self.chord_head(decoded), self.key_head(decoded), modulation, tones)
 
 
@@ -207,13 +210,13 @@ def regionalise(x: Tensor, change_logits: Tensor) -> Tensor:
     # One or zero either way, but the gradient reaches whichever change would join or part two tokens.
     together = (1 - changes_between) * (changes_between < 1.5)
     weights = (together / together.sum(1, keepdim=True)).to(x.dtype)
-    return torch.bmm(x.flatten(0, 1).transpose(0, 1), weights).transpose(0, 1).reshape(x.shape)
+    return torch.bmm(weights.mT, x.flatten(2)).view(x.shape)
 
 
 def _position_codes(like: Tensor) -> Tensor:
-    _, channels, _, tokens = like.shape
-    channel = torch.arange(channels, device=like.device)[:, None]
-    angle = torch.arange(tokens, device=like.device) / 10_000 ** (channel // 2 * 2 / channels)
+    _, tokens, _, channels = like.shape
+    channel = torch.arange(channels, device=like.device)
+    angle = torch.arange(tokens, device=like.device)[:, None] / 10_000 ** (channel // 2 * 2 / channels)
     codes = torch.zeros_like(like)
-    codes[0] = torch.sin(angle + channel % 2 * math.pi / 2)[:, None]
+    codes[:, :, 0] = torch.sin(angle + channel % 2 * math.pi / 2)
     return codes

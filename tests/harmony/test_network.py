@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harmonize.batches import in_batches
-from harmonize.harmony.cyclic import block_weights, weight_blocks
+from harmonize.harmony.cyclic import block_weights, normalise, weight_blocks
 from harmonize.harmony.decoding import CANDIDATE, HarmonyScores, best_path, decode
 from harmonize.harmony.frames import INPUTS, Row, frame_height, frame_song
 from harmonize.harmony.inference import score_harmony, window_starts
@@ -35,14 +35,14 @@ def test_transposing_the_input_rotates_the_output():
     assert torch.allclose(after.change, before.change, atol=1e-4)
     assert torch.allclose(after.modulation, before.modulation, atol=1e-4)
     for moved, original in ((after.chord, before.chord), (after.key, before.key), (after.tones, before.tones)):
-        assert torch.allclose(moved, original.roll(5 * len(original) // 12, 0), atol=1e-4)
+        assert torch.allclose(moved, original.roll(5 * original.shape[2] // 12, 2), atol=1e-4)
         assert not torch.allclose(moved, original, atol=1e-2)
 
 
 def test_every_part_of_the_paper_model_learns():
     model = HarmonyTransformer(PAPER)
     logits = model(torch.rand(2, 88, 32))
-    assert (len(logits.key), len(logits.chord)) == (42, 5040)
+    assert (logits.key.shape[2], logits.chord.shape[2]) == (42, 5040)
     # The change head is reached through regionalisation alone.
     (logits.chord.square().mean() + logits.key.square().mean()).backward()
     assert [name for name, parameter in model.named_parameters() if not parameter.grad.any()] == []
@@ -50,9 +50,9 @@ def test_every_part_of_the_paper_model_learns():
 
 @pytest.mark.parametrize(("span", "pooled", "reached"), [(8, 1, 8), (16, 4, 16)])
 def test_attention_stays_within_its_block(span, pooled, reached):
-    attention, tokens = Attention(SHARED, span, pooled), torch.rand(12, 16, 2, 16, requires_grad=True)
-    attention(tokens, tokens)[..., 1, 0].sum().backward()
-    assert tokens.grad.abs().sum((0, 1)).bool().tolist() == [[False] * 16, [place < reached for place in range(16)]]
+    attention, tokens = Attention(SHARED, span, pooled), torch.rand(2, 16, 12, 16, requires_grad=True)
+    attention(tokens, tokens)[1, 0].sum().backward()
+    assert tokens.grad.abs().sum((2, 3)).bool().tolist() == [[False] * 16, [place < reached for place in range(16)]]
 
 
 def test_a_passing_note_is_told_from_a_leap():
@@ -87,10 +87,14 @@ def test_the_chosen_chord_settles_a_doubtful_tonicization(fit_weight, tonicized)
 
 
 def test_regions_are_averaged_between_changes():
-    values = torch.tensor([1.0, 3, 10, 20, 30]).view(1, 1, 1, 5)
+    values = torch.tensor([1.0, 3, 10, 20, 30]).view(1, 5, 1, 1)
     assert regionalise(values, torch.tensor([[-9.0, -9, 9, -9, -9]])).flatten().tolist() == pytest.approx(
         [2, 2, 20, 20, 20]
     )
+
+
+def test_normalising_has_the_gradient_of_its_formula():
+    assert torch.autograd.gradcheck(normalise, torch.randn(2, 3, 12, 2, dtype=torch.float64, requires_grad=True))
 
 
 def test_blocks_and_weights_are_inverses():
@@ -137,7 +141,7 @@ def test_a_short_piece_gets_a_short_window(frames, window):
 
 
 def test_a_short_window_keeps_the_bias_of_each_distance():
-    long, short, tokens = Attention(SHARED, 16, 4), Attention(SHARED, 8, 4), torch.rand(12, 16, 2, 8)
+    long, short, tokens = Attention(SHARED, 16, 4), Attention(SHARED, 8, 4), torch.rand(2, 8, 12, 16)
     torch.nn.init.normal_(long.distance_bias)
     short.load_state_dict(long.state_dict() | {"distance_bias": long.distance_bias[:, 8:-8]})
     assert torch.allclose(long(tokens, tokens), short(tokens, tokens), atol=1e-6)

@@ -17,9 +17,9 @@ def loss_of(name, part, label, progress=0.0, **settings):
     """On two frames, for which the network has no opinion."""
     weights = {"change_weight": 0, "key_weight": 0, "chord_weight": 0} | {f"{part}_weight": 1}
     loss = HarmonyLoss(LossSettings(name, **weights, **settings), COUNTS, torch.device("cpu"))
-    two, one = torch.zeros(2, 1, 2), torch.zeros(1, 2)
+    two, one = torch.zeros(1, 2, 2), torch.zeros(1, 2)
     labels = [*[torch.full((1, 2), label)] * 5, torch.ones(1)]
-    return loss(Logits(one, two, two, one, torch.zeros(12, 1, 2)), labels, progress).item()
+    return loss(Logits(one, two, two, one, torch.zeros(1, 2, 12)), labels, progress).item()
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import torch
 
 from harmonize.harmony.frames import Row
 from harmonize.harmony.model import HarmonyTransformer
+from harmonize.harmony.vocabulary import UNKNOWN
 from harmonize.training.harmony.losses import HarmonyLoss, Lesson, LossSettings
 from harmonize.training.harmony.teacher import Teacher, Teaching
 from tests.harmony.test_network import HEIGHT, SHARED
@@ -38,7 +39,15 @@ def test_agreeing_with_the_teacher_takes_its_share_off_the_gradient(student):
     logits = student(torch.rand(2, HEIGHT, 32))
     labels = [torch.zeros(2, length, dtype=torch.int64) for length in (32, 16, 16, 16, 16)] + [torch.ones(2)]
     loss = HarmonyLoss(LossSettings(), np.ones(SHARED.chord_classes), torch.device("cpu"))
-    own = logits._replace(change=logits.change[1:], chord=logits.chord[:, 1:], key=logits.key[:, 1:])
-    lesson = Lesson(torch.tensor([1]), own._make(part.detach() for part in own), 0.75)
+    lesson = Lesson(torch.tensor([1]), logits._make(part[1:].detach() for part in logits), 0.75)
     plain, taught = (torch.autograd.grad(loss(logits, labels, 0, given), logits.chord)[0] for given in (None, lesson))
-    assert torch.allclose(taught, plain * torch.tensor([[1], [0.25]]), atol=1e-6)
+    assert torch.allclose(taught, plain * torch.tensor([[[1]], [[0.25]]]), atol=1e-6)
+
+
+def test_the_teacher_speaks_where_there_is_no_label(student):
+    logits = student(torch.rand(2, HEIGHT, 32))
+    labels = [torch.full((2, length), UNKNOWN) for length in (32, 16, 16, 16, 16)] + [torch.ones(2)]
+    loss = HarmonyLoss(LossSettings(tones_weight=1), np.ones(SHARED.chord_classes), torch.device("cpu"))
+    lesson = Lesson(torch.tensor([1]), logits._make(part[:1].detach() for part in logits), 0.75)
+    gradients = torch.autograd.grad(loss(logits, labels, 0, lesson), [logits.chord, logits.key, logits.tones])
+    assert [gradient.flatten(1).any(1).tolist() for gradient in gradients] == [[False, True]] * 3

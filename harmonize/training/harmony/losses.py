@@ -44,9 +44,6 @@ class Lesson(NamedTuple):
     logits: Logits
     share: float
 
-    def blend(self, labelled: Tensor, taught: Tensor) -> Tensor:
-        return labelled.index_add(0, self.rows, taught - labelled[self.rows], alpha=self.share)
-
 
 class HarmonyLoss:
     def __init__(self, settings: LossSettings, chord_counts: np.ndarray, device: torch.device) -> None:
@@ -71,75 +68,76 @@ class HarmonyLoss:
         if focal or settings.loss == "focal_change":
             change_loss = self._focus(change_loss) * torch.where(change == 1, settings.alpha, 1 - settings.alpha)
         chord_logits = self._favour_rare(logits.chord.float(), chord.clamp(min=0))
-        chord_loss = self._cross_entropy(chord_logits, chord)
-        key_loss = self._key_loss(logits.key.float(), key, tonicized)
-        if focal:
-            chord_loss, key_loss = self._focus(chord_loss), self._focus(key_loss)
-        if lesson:
-            rows, taught = lesson.rows, lesson.logits
-            soft_change = functional.binary_cross_entropy_with_logits(
-                logits.change[rows].float(), taught.change.float().sigmoid(), reduction="none"
-            )
-            change_loss = lesson.blend(change_loss, soft_change)
-            chord_loss = lesson.blend(chord_loss, _soft_cross_entropy(logits.chord[:, rows], taught.chord))
-            key_loss = lesson.blend(key_loss, _soft_cross_entropy(logits.key[:, rows], taught.key))
-        return (
-            settings.change_weight * _mean_known(change_loss, change)
-            + settings.chord_weight * _mean_known(chord_loss, chord)
-            + settings.key_weight * _mean_known(key_loss, key)
-            + settings.tones_weight * _tones_loss(logits.tones.float(), tones, tones_weight)
-            + settings.modulation_weight * _modulation_loss(logits.modulation.float(), key)
-        )
+        chord_loss = _cross_entropy(chord_logits, chord)
+        key_loss = _key_loss(logits.key.float(), key, tonicized)
+        chord_loss, key_loss = (self._focus(loss) if focal else loss for loss in (chord_loss, key_loss))
+        parts = {
+            "change": (settings.change_weight, change_loss, change),
+            "chord": (settings.chord_weight, chord_loss, chord),
+            "key": (settings.key_weight, key_loss, key),
+            "tones": (settings.tones_weight, _tones_loss(logits.tones.float(), tones) * tones_weight[:, None], tones),
+        }
+        total = settings.modulation_weight * _modulation_loss(logits.modulation.float(), key)
+        for name, (weight, loss, target) in parts.items():
+            known = (target != UNKNOWN).float()
+            if lesson:
+                # The teacher also speaks where there is no label.
+                known[lesson.rows] *= 1 - lesson.share
+                taught = _taught_loss(name, getattr(logits, name)[lesson.rows], getattr(lesson.logits, name))
+                loss = torch.cat([loss, taught])
+                known = torch.cat([known, torch.full_like(taught, lesson.share)])
+            total = total + weight * (loss * known).sum() / known.sum().clamp(min=1)
+        return total
 
     def _focus(self, loss: Tensor) -> Tensor:
         return (1 - torch.exp(-loss)).clamp(min=1e-6) ** self.settings.gamma * loss
 
     def _favour_rare(self, logits: Tensor, target: Tensor) -> Tensor:
         if self.settings.loss == "ldam":
-            return logits.scatter_add(0, target[None], -self.margins[target][None])
+            return logits.scatter_add(2, target[..., None], -self.margins[target][..., None])
         if self.settings.loss == "equalisation":
-            ignored = self.is_rare[:, None, None] & (
-                torch.rand(*logits.shape[:2], 1, device=logits.device) < self.settings.ignore_chance
+            ignored = self.is_rare & (
+                torch.rand(len(logits), 1, logits.shape[2], device=logits.device) < self.settings.ignore_chance
             )
-            ignored = ignored.expand_as(logits).scatter(0, target[None], False)
+            ignored = ignored.expand_as(logits).scatter(2, target[..., None], False)
             return logits.masked_fill(ignored, -1e4)
         return logits
 
-    def _cross_entropy(self, logits: Tensor, target: Tensor) -> Tensor:
-        return logits.logsumexp(0) - _pick(logits, target)
 
-    def _key_loss(self, logits: Tensor, key: Tensor, tonicized: Tensor) -> Tensor:
-        if len(logits) != KEY_CLASSES:
-            return self._cross_entropy(logits, key)
-        # The key's own loss, plus that of the tonicized tonic within the key where a corpus gives it.
-        by_key = logits.unflatten(0, (-1, 12))
-        keys = by_key.logsumexp(1)
-        tonic = torch.as_tensor(KEY_TONIC, device=key.device)[key]
-        within = _pick(keys, key) - _pick(logits, key * 12 + (tonicized - tonic) % 12)
-        return self._cross_entropy(keys, key) + within * (tonicized != UNKNOWN)
+def _cross_entropy(logits: Tensor, target: Tensor) -> Tensor:
+    return -_pick(logits.log_softmax(2), target)
 
 
-def _soft_cross_entropy(logits: Tensor, taught: Tensor) -> Tensor:
-    return -(taught.float().softmax(0) * logits.float().log_softmax(0)).sum(0)
+def _key_loss(logits: Tensor, key: Tensor, tonicized: Tensor) -> Tensor:
+    if logits.shape[2] != KEY_CLASSES:
+        return _cross_entropy(logits, key)
+    # That of the key and its tonicized tonic together; where a corpus gives no such tonic, any will do.
+    own = logits.log_softmax(2).gather(2, key.clamp(min=0)[..., None] * 12 + torch.arange(12, device=key.device))
+    tonic = torch.as_tensor(KEY_TONIC, device=key.device)[key]
+    return -torch.where(tonicized == UNKNOWN, own.logsumexp(2), _pick(own, (tonicized - tonic) % 12))
+
+
+def _taught_loss(head: str, logits: Tensor, taught: Tensor) -> Tensor:
+    if head in ("chord", "key"):
+        return -(taught.softmax(2) * logits.log_softmax(2)).sum(2).float()
+    loss = functional.binary_cross_entropy_with_logits(logits.float(), taught.float().sigmoid(), reduction="none")
+    return loss.sum(2) if head == "tones" else loss
 
 
 def _modulation_loss(logits: Tensor, key: Tensor) -> Tensor:
     changed = (key[:, 1:] != key[:, :-1]) & (key[:, 1:] != UNKNOWN) & (key[:, :-1] != UNKNOWN)
     nearby = functional.max_pool1d(changed.float(), 2 * _NEARBY_TOKENS, stride=1, padding=_NEARBY_TOKENS)
-    return _mean_known(functional.binary_cross_entropy_with_logits(logits, nearby, reduction="none"), key)
+    known = (key != UNKNOWN).float()
+    return functional.binary_cross_entropy_with_logits(logits, nearby, known, reduction="sum") / known.sum().clamp(
+        min=1
+    )
 
 
-def _tones_loss(logits: Tensor, tones: Tensor, weight: Tensor) -> Tensor:
-    """`weight` is each window's."""
-    bits = 2 ** torch.arange(len(logits), device=tones.device)[:, None, None]
-    loss = functional.binary_cross_entropy_with_logits(logits, (tones // bits % 2).float(), reduction="none")
-    return _mean_known(loss.sum(0) * weight[:, None], tones)
+def _tones_loss(logits: Tensor, tones: Tensor) -> Tensor:
+    bits = 2 ** torch.arange(logits.shape[2], device=tones.device)
+    wanted = (tones[..., None] & bits > 0).float()
+    return functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none").sum(2)
 
 
 def _pick(logits: Tensor, target: Tensor) -> Tensor:
-    return logits.gather(0, target.clamp(min=0)[None])[0]
-
-
-def _mean_known(loss: Tensor, target: Tensor) -> Tensor:
-    known = target != UNKNOWN
-    return (loss * known).sum() / known.sum().clamp(min=1)
+    return logits.gather(2, target.clamp(min=0)[..., None])[..., 0]

@@ -24,7 +24,7 @@ def paper_figures(model: HarmonyTransformer, pieces: list[Piece]) -> dict[str, f
             logits = model(torch.from_numpy(window.frames[None]).to(device))
             truths.append(window._replace(frames=np.empty(0), tones_weight=np.empty(0)))
             guesses.append(
-                [part[0].cpu().numpy() for part in (logits.change > 0, logits.chord.argmax(0), logits.key.argmax(0))]
+                [part[0].cpu().numpy() for part in (logits.change > 0, logits.chord.argmax(2), logits.key.argmax(2))]
             )
     truth = Batch(*map(np.concatenate, zip(*truths, strict=True)))
     change, function, key = map(np.concatenate, zip(*guesses, strict=True))
