@@ -10,6 +10,7 @@ from harmonize.harmony.confidence import confidence, key_confidence
 from harmonize.harmony.extensions import extended
 from harmonize.harmony.frames import Frames
 from harmonize.harmony.settings import Decoding
+from harmonize.harmony.slashes import with_foreign_basses
 from harmonize.harmony.tonality import home_key, home_votes, runner_up, with_mode
 from harmonize.harmony.vocabulary import KEYS, Vocabulary
 from harmonize.music.grid import TIMED_FRAME_SECONDS, Grid
@@ -43,9 +44,8 @@ def label_chords(
     segments, start, end = segments[end > start], start[end > start], end[end > start]
     lengths = segments["last"] - segments["first"]
 
-    chords = settle_twins(
-        [extended(classes.chords[chord], added) for chord, added in segments[["chord", "added"]].tolist()]
-    )
+    chords = [extended(classes.chords[chord], added) for chord, added in segments[["chord", "added"]].tolist()]
+    chords = settle_twins(with_foreign_basses(chords, segments, song, frames))
     if forced:
         keys, findings = [forced] * len(chords), replace(findings, key=forced)
     else:

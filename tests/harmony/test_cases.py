@@ -37,6 +37,23 @@ def test_a_passing_note_is_no_extension(analyzer):
     assert [chord.symbol for chord in result.chords] == ["C", "F", "G", "C"]
 
 
+@pytest.mark.parametrize(
+    ("pitches", "symbol"),
+    [
+        ((36, 59, 62, 65), "Bdim/C"),
+        ((43, 54, 57, 60), "F#dim/G"),
+        ((34, 60, 65, 67), "Csus4/Bb"),
+        ((34, 60, 64, 68), "Caug/Bb"),
+        ((41, 64, 67, 71), "Em/F"),
+        ((43, 59, 65, 68), "G7b9"),
+    ],
+)
+def test_any_bass_under_any_triad(analyzer, pitches, symbol):
+    tonic = (36, 60, 64, 67)
+    result = analyzer.analyze(midi_file(note_events(block_chords([tonic, (41, 60, 65, 69), pitches, tonic]))))
+    assert [chord.symbol for chord in result.chords] == ["C", "F", symbol, "C"]
+
+
 def test_a_plain_key_is_surer_than_a_loop_that_fits_two(analyzer):
     plain = analyzer.analyze(CASES / "gospel.mid")
     loop = analyzer.analyze(
