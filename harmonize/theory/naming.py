@@ -10,6 +10,9 @@ from harmonize.theory.numerals import Numeral, numeral, spell_root
 from harmonize.theory.pitch import nearest_spelling, pitch_class, plain_spelling
 from harmonize.theory.symbols import Symbol
 
+# Fb, E# and B#, which players write only where the key or a leading tone calls for them. Cb is usual as a lowered sixth.
+_WHITE_KEYS_IN_DISGUISE = (-8, 11, 12)
+
 
 class NamedChord(NamedTuple):
     chord: Chord
@@ -35,6 +38,8 @@ def name_chord(chord: Chord, key: Key, local: Key, cadential: bool = False, root
     above = nearest_spelling(chord.bass, written - 5) - written if above is None else above
     # A root that loses its double accidental takes its bass along.
     written = plain_spelling(written)
+    if written in _WHITE_KEYS_IN_DISGUISE and not (key.has(written) or KINDS[kind].is_diminished):
+        written = nearest_spelling(pitch_class(written), -1)
     bass = root + KINDS[chord.kind].tones[chord.inversion or 0] if chord.quality == "aug6" else written + above
     symbol = Symbol(written, kind, extensions, bass)
     return NamedChord(chord, key, local, root, bass, symbol, numeral(chord, root, key, local, cadential))

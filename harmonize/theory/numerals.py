@@ -51,7 +51,10 @@ def spell_root(chord: Chord, key: Key) -> int:
     kind = KINDS[chord.kind]
     if kind.above_tonic is not None:
         return key.tonic + kind.above_tonic
-    return nearest_spelling(chord.root, key.sharps - 1 if kind.is_diminished else key.tonic - 5 + kind.has_minor_third)
+    if kind.is_diminished:
+        return nearest_spelling(chord.root, key.sharps - 1)
+    # In minor, the chord a tritone away is the blues' lowered fifth.
+    return nearest_spelling(chord.root, key.tonic - 5 + kind.has_minor_third - (key.minor and not kind.has_minor_third))
 
 
 def applied_key(tonicized: int, key: Key) -> Key:

@@ -119,7 +119,7 @@ def _root(chord: Chord, following: Chord | None, local: Key) -> int:
     """A chord that slides down a semitone is spelled as the upper neighbour of the next."""
     root = spell_root(chord, local)
     slides = following is not None and (chord.root - following.root) % 12 == 1 and chord.quality != "aug6"
-    if slides and root > local.sharps + 5 and chord.kind != "hdim7" and root != local.tonic + 5:
+    if slides and root > local.tonic + 5 and chord.kind != "hdim7":
         return root - 12
     return root
 

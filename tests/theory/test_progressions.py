@@ -52,6 +52,10 @@ def test_numerals(key, chords, guesses, numerals):
         ("C", ["C/E", "D#dim7", "Dm7"], "C/E Ebdim7 Dm7"),
         ("C", ["C6", Chord(2, "Fr", 2), "Dm7"], "C6 D7b5 Dm7"),
         ("Cm", ["Cm", Chord(6, "Ger", 8), "Cm"], "Cm Ab7 Cm"),
+        ("Em", ["E5", "D5", "Db5", "C5"], "E5 D5 C#5 C5"),
+        ("Bm", ["Bm", "E#/B#", "C", "Bm"], "Bm F/C C Bm"),
+        ("Eb", ["Fm7", "Fb7", "Ebmaj7", "B"], "Fm7 E7 Ebmaj7 Cb"),
+        ("F#m", ["F#m", "Fdim7", "F#m"], "F#m E#dim7 F#m"),
     ],
 )
 def test_symbols(key, chords, symbols):
