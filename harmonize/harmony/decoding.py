@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from harmonize.harmony.extensions import added_tones
+from harmonize.harmony.extensions import added_tones, given_chord
 from harmonize.harmony.repeats import first_occurrences, pooled
 from harmonize.harmony.settings import Decoding
 from harmonize.harmony.vocabulary import KEY_MINOR, KEY_TONIC, KEYS, Vocabulary
@@ -29,6 +29,8 @@ _FLOOR = 1e-3
 # Only a chord that somewhere has this share of the best one's probability can be chosen.
 _CONTENDER = 0.4
 _FOREIGN_TONE = 0.1
+# Taken off an extension's chance, divided by its tokens: on a brief chord it is mostly a passing note, and clutter.
+_BRIEF_DOUBT = 0.3
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,14 @@ def _added_of_each_token(
     changed = np.diff(chords, prepend=-1) != 0
     starts = np.flatnonzero(changed | (is_peak & ~np.roll(changed, 1) & ~np.roll(changed, -1)))
     lengths = np.diff(starts, append=len(chords))
-    chances = np.add.reduceat(scores.tones, starts) / lengths[:, None]
+    stretch = np.arange(len(starts)).repeat(lengths)[scores.chords["token"]]
+    chances = given_chord(
+        np.add.reduceat(scores.tones, starts) / lengths[:, None],
+        chords[starts],
+        (stretch, scores.chords["class"], scores.chords["probability"] / lengths[stretch]),
+        classes,
+    )
+    chances -= _BRIEF_DOUBT / lengths[:, None]
     heard = np.logical_or.reduceat(sounds, starts * scores.change.shape[1], axis=1).T
     return added_tones(chords[starts], chances, heard, classes, decoding.extension_chance).repeat(lengths)
 

@@ -9,6 +9,7 @@ from harmonize.theory.chord import Chord
 from harmonize.theory.kinds import classify
 
 _FIFTH = 7
+_LEAST_CHOSEN = 0.25
 # The semitones above the root that each kind can take.
 _ADDED = {
     "maj": (2, 5, 6, 9),
@@ -29,6 +30,27 @@ def _tables(classes: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
     roots = np.array([chord.root for chord in classes.chords])
     allowed = [[step in _ADDED.get(kind, ()) and step != bass for step in range(12)] for kind, bass in classes.forms]
     return (roots[:, None] + np.arange(12)) % 12, np.tile(allowed, (12, 1))
+
+
+@lru_cache(maxsize=8)
+def _members(classes: Vocabulary) -> np.ndarray:
+    """(pitch classes, classes)"""
+    return np.array([[tone in (*chord.pitch_classes, chord.bass) for chord in classes.chords] for tone in range(12)])
+
+
+def given_chord(
+    chances: np.ndarray, chords: np.ndarray, readings: tuple[np.ndarray, np.ndarray, np.ndarray], classes: Vocabulary
+) -> np.ndarray:
+    """Each tone's chance if the chord is right: an Em that might be B7 has a likely A, but is no Emadd11 for that.
+
+    `readings` are rows of `chords`, classes that they might have, and the probabilities of those.
+    """
+    row, reading, probability = readings
+    members, is_chosen = _members(classes), reading == chords[row]
+    chosen = np.bincount(row, probability * is_chosen, len(chords))
+    row, reading, probability = row[~is_chosen], reading[~is_chosen], probability[~is_chosen]
+    explained = np.column_stack([np.bincount(row, probability * has[reading], len(chords)) for has in members])
+    return np.where(members[:, chords].T, chances, (chances - explained) / np.maximum(chosen, _LEAST_CHOSEN)[:, None])
 
 
 def added_tones(

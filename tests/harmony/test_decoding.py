@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from harmonize.harmony import long_frames
 from harmonize.harmony.decoding import CANDIDATE, HarmonyScores, decode
-from harmonize.harmony.extensions import added_tones, extended
+from harmonize.harmony.extensions import added_tones, extended, given_chord
 from harmonize.harmony.frames import INPUTS, frame_song
 from harmonize.harmony.repeats import first_occurrences
 from harmonize.harmony.settings import Decoding
@@ -47,6 +47,14 @@ def named(basic, chances, silent=()):
 )
 def test_extensions_are_the_sure_tones_that_sound(basic, chances, silent, symbol):
     assert named(basic, chances, silent) == symbol
+
+
+def test_a_tone_of_a_rival_chord_is_no_extension():
+    e_minor, b_seventh = chord_class(4, "min", 4), chord_class(11, "7", 11)
+    chances = np.zeros((1, 12))
+    chances[0, [4, 2, 9]] = 0.6, 0.3, 0.4
+    readings = np.array([0, 0]), np.array([e_minor, b_seventh]), np.array([0.6, 0.4])
+    assert given_chord(chances, np.array([e_minor]), readings, TODAY)[0, [4, 2, 9]] == pytest.approx([0.6, 0.5, 0])
 
 
 @given(st.integers(0, len(CHORDS) - 1), st.integers(0, 10**6))

@@ -18,19 +18,19 @@ from harmonize.training.harmony.validation import Validation
 _START = {"key_switch": 0.6, "key_steadiness": 1.5, "fit_weight": 0.4}
 # Costs that trade against each other are tried together.
 _COSTS: tuple[dict[str, Any], ...] = (
-    {"change_weight": (0.25, 0.5, 1.0), "chord_switch": (0.25, 1.0)},
+    {"change_weight": (0.1, 0.25, 0.5), "chord_switch": (0.25, 1.0)},
     {"key_switch": (0.2, 0.6, 2.0), "key_steadiness": (1.0, 1.5)},
-    {"fit_weight": (0.2, 0.4, 0.6)},
-    {"extension_chance": (0.3, 0.4, 0.5)},
+    {"fit_weight": (0.4, 0.6, 0.8)},
+    {"extension_chance": (0.2, 0.25, 0.3, 0.4)},
 )
 # What each style is judged by, since its labels say little else; any other by the default.
 _WEIGHTS: dict[str, dict[str, float]] = {
     "rock": {"chord": 1, "tonic": 0.5},
-    "karaoke": {"chord": 1, "tones": 0.5, "extended": 0.15},
+    "karaoke": {"chord": 1, "tones": 0.5, "extended": 0.25},
     "jazz": {"thirds": 1},
     "charts": {"tones": 0.5, "extended": 0.1, "tonic": 0.2},
 }
-_DEFAULT_WEIGHTS: dict[str, float] = {"roman": 2, "key": 0.5, "chord": 1}
+_DEFAULT_WEIGHTS: dict[str, float] = {"roman": 2, "key": 0.5, "chord": 1, "tones": 0.15}
 _MELODY_OFFSETS = (0.0, -0.3, -0.6, -0.9, -1.2, -1.5)
 _STEADY_CHANGE_RATIO = 0.1
 # With fewer, a term for the whole piece would only learn how well each of them happened to go.
