@@ -1,12 +1,12 @@
 """From the network's scores to stable segments of one chord and one key."""
 
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from harmonize.harmony.extensions import added_tones, given_chord
 from harmonize.harmony.repeats import first_occurrences, pooled
+from harmonize.harmony.scores import HarmonyScores
 from harmonize.harmony.settings import Decoding
 from harmonize.harmony.vocabulary import KEY_MINOR, KEY_TONIC, KEYS, Vocabulary
 from harmonize.theory.key import Key
@@ -22,27 +22,14 @@ SEGMENT = np.dtype(
         ("key_shares", "f4", len(KEYS)),
     ]
 )
-CANDIDATE = np.dtype([("token", "i4"), ("class", "i4"), ("probability", "f4")])
-LEAST_PROBABILITY = 1.5e-3
 _POSSIBLE_CHANGE = -2.0
 _FLOOR = 1e-3
 # Only a chord that somewhere has this share of the best one's probability can be chosen.
 _CONTENDER = 0.4
 _FOREIGN_TONE = 0.1
+_PASSAGE_CHORDS = 8
 # Taken off an extension's chance, divided by its tokens: on a brief chord it is mostly a passing note, and clutter.
 _BRIEF_DOUBT = 0.3
-
-
-@dataclass(frozen=True)
-class HarmonyScores:
-    change: np.ndarray  # (tokens, frames per token), logits
-    modulation: np.ndarray  # (tokens,): the chance that the key changes nearby
-    # Of CANDIDATE, in token order: the classes whose probability is at least LEAST_PROBABILITY.
-    chords: np.ndarray
-    keys: np.ndarray
-    tones: (
-        np.ndarray
-    )  # (tokens, 12): the chance that each pitch class is in the whole chord; no columns without that head
 
 
 def best_path(scores: np.ndarray, switch_cost: np.ndarray) -> np.ndarray:
@@ -193,7 +180,7 @@ def _add_keys(
 def _twins(chords: np.ndarray) -> np.ndarray:
     """A repeat may differ in its extensions, and may so be cut into more segments."""
     changed = np.diff(chords, prepend=-1) != 0
-    return np.flatnonzero(changed)[first_occurrences(chords[changed])][np.cumsum(changed) - 1]
+    return np.flatnonzero(changed)[first_occurrences(chords[changed], _PASSAGE_CHORDS)][np.cumsum(changed) - 1]
 
 
 def _reweighed(candidates: np.ndarray, weight: np.ndarray) -> np.ndarray:

@@ -42,7 +42,10 @@ class Row(IntEnum):
     LONG_ONSETS = auto()
     LOUDNESS = auto()
     BLOCK = auto()  # struck and let go together with other notes
-    # The same in every frame: how the whole piece begins and ends, which speaks for its tonic.
+    # The same in every frame: the bass of the piece's first and of its last chord, which speak for its tonic.
+    FIRST_BASS = auto()
+    LAST_BASS = auto()
+    # Likewise all of its first and its last bar. A network knows its training pieces by these, so no recipe has them.
     OPENING = auto()
     CLOSING = auto()
 
@@ -53,10 +56,10 @@ INPUTS = {
     "piano_roll": PIANO_ROLL,
     "pitch_classes": _NAMES[: Row.PASSING],
     "voices": _NAMES[: Row.BLOCK],
-    "whole": _NAMES,
+    "whole": _NAMES[: Row.OPENING],
 }
 # These tell of the key, the meter or the bars around, and not of a frame's own notes.
-CONTEXT_FEATURES = (*_NAMES[Row.AROUND : Row.PASSING], *_NAMES[Row.OPENING :])
+CONTEXT_FEATURES = (*_NAMES[Row.AROUND : Row.PASSING], *_NAMES[Row.FIRST_BASS :])
 # General MIDI programs from the woodblock up are percussion and sound effects.
 _FIRST_UNPITCHED_PROGRAM = 115
 _CONTEXT_FRAMES = 128
@@ -67,6 +70,7 @@ class Frames:
     grid: Grid
     inputs: np.ndarray
     sounds: np.ndarray  # (12, frames): whether each pitch class sounds
+    basses: np.ndarray  # (frames,): the lowest pitch class, where any sounds
     is_ensemble: bool
 
     @cached_property
@@ -94,26 +98,29 @@ def pitched_part(song: Song) -> Song:
 
 def frame_on_grid(song: Song, grid: Grid, features: tuple[str, ...], key: Key | None, whole: Song) -> Frames:
     spans = NoteSpans(song.notes, grid)
-    sounds = spans.share(spans.release)
+    sounds, bass = spans.share(spans.release), spans.lowest(spans.release, spans.pitch)
     if features == PIANO_ROLL:
         inputs = spans.piano_roll()
     else:
-        inputs = _pitch_class_features(spans, sounds, grid, key)
-        inputs[:, Row.OPENING :] = _ends(whole)[..., None]
-        if features != _NAMES:
-            inputs = inputs[:, [_NAMES.index(name) for name in features]]
+        inputs = _pitch_class_features(spans, sounds, bass, grid, key)
+        inputs[:, Row.FIRST_BASS :] = _outer_basses(whole)[..., None]
+        if features != INPUTS["whole"]:
+            bars = np.broadcast_to(_outer_bars(whole)[..., None], (12, 2, len(grid)))
+            inputs = np.concatenate([inputs, bars], 1, dtype=np.float32)[:, [_NAMES.index(name) for name in features]]
     return Frames(
         grid,
         inputs.reshape(-1, len(grid)),
         sounds > 0.01,
+        (bass % 12).astype(np.uint8),
         bool(np.count_nonzero(np.bincount(song.notes["program"])) > 2),
     )
 
 
-def _pitch_class_features(spans: NoteSpans, sounds: np.ndarray, grid: Grid, key: Key | None) -> np.ndarray:
-    out = np.zeros((12, len(Row), spans.count), np.float32)
+def _pitch_class_features(
+    spans: NoteSpans, sounds: np.ndarray, bass: np.ndarray, grid: Grid, key: Key | None
+) -> np.ndarray:
+    out = np.zeros((12, Row.OPENING, spans.count), np.float32)
     frame = np.arange(spans.count)
-    bass = spans.lowest(spans.release, spans.pitch)
     usual_bass = np.median(bass[bass != NO_PITCH])
     lowness = 1 / (1 + np.exp((spans.pitch - usual_bass - 7) / 3))
 
@@ -150,7 +157,19 @@ def _pitch_class_features(spans: NoteSpans, sounds: np.ndarray, grid: Grid, key:
     return out
 
 
-def _ends(song: Song) -> np.ndarray:
+def _outer_basses(song: Song) -> np.ndarray:
+    """(12, 2): marks the pitch class that is lowest and longest in the first two beats, and from the last onset on."""
+    start, release, beat = song.notes["start"], song.notes["release"], song.timeline.ticks_per_beat
+    marks = []
+    for first, last in ((start[0], start[0] + 2 * beat), (start[-1], start[-1] + 4 * beat)):
+        notes = song.notes[(start < last) & (release >= first)]
+        length = np.minimum(notes["release"], last) - np.maximum(notes["start"], first)
+        weight = np.bincount(notes["pitch"] % 12, length * np.exp2((notes["pitch"].min() - notes["pitch"]) / 6), 12)
+        marks.append(0.5 * (weight >= 0.99 * weight.max()))
+    return np.column_stack(marks)
+
+
+def _outer_bars(song: Song) -> np.ndarray:
     """(12, 2): the pitch classes of the first and of the last bar, the low and the long ones counting most."""
     start, bar = song.notes["start"], 4 * song.timeline.ticks_per_beat
     first, last = np.searchsorted(start, [start[0] + bar - bar // 16, start[-1] - bar // 2])

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 
 from harmonize.batches import in_batches, wants_few_shapes
-from harmonize.harmony.decoding import CANDIDATE, LEAST_PROBABILITY, HarmonyScores
 from harmonize.harmony.functions import SPELLED_KEYS, function_meanings
 from harmonize.harmony.model import HarmonyTransformer, Logits
+from harmonize.harmony.scores import CANDIDATE, LEAST_PROBABILITY, HarmonyScores
 from harmonize.harmony.settings import HarmonySettings
 from harmonize.harmony.vocabulary import KEY_MINOR, KEY_TONIC, KEYS
 

@@ -10,7 +10,7 @@ from harmonize.theory.numerals import Numeral, numeral, spell_root
 from harmonize.theory.pitch import nearest_spelling, pitch_class, plain_spelling
 from harmonize.theory.symbols import Symbol
 
-# Fb, E# and B#, which players write only where the key or a leading tone calls for them. Cb is usual as a lowered sixth.
+# Fb, E# and B#, which players write only in their keys or as leading tones. Cb is usual as a lowered sixth.
 _WHITE_KEYS_IN_DISGUISE = (-8, 11, 12)
 
 

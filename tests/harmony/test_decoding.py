@@ -1,5 +1,7 @@
 """Extensions, repeats, modes and very long pieces, apart from any trained weights."""
 
+import itertools
+
 import mir_eval
 import numpy as np
 import pytest
@@ -7,10 +9,11 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from harmonize.harmony import long_frames
-from harmonize.harmony.decoding import CANDIDATE, HarmonyScores, decode
+from harmonize.harmony.decoding import decode
 from harmonize.harmony.extensions import added_tones, extended, given_chord
 from harmonize.harmony.frames import INPUTS, frame_song
 from harmonize.harmony.repeats import first_occurrences
+from harmonize.harmony.scores import CANDIDATE, HarmonyScores, with_repeats_alike
 from harmonize.harmony.settings import Decoding
 from harmonize.harmony.tonality import with_mode
 from harmonize.harmony.vocabulary import CHORDS, TODAY, chord_class
@@ -73,13 +76,34 @@ def test_any_extended_chord_has_a_symbol_that_reads_back(index, seed):
 
 def test_a_run_of_eight_chords_is_a_repeat_and_a_shorter_one_is_not():
     verse = list(range(8))
-    assert first_occurrences(np.array([*verse, 20, *verse, 21, *verse[:7]])).tolist() == [
+    assert first_occurrences(np.array([*verse, 20, *verse, 21, *verse[:7]]), 8).tolist() == [
         *verse,
         8,
         *verse,
         *range(17, 25),
     ]
-    assert first_occurrences(np.array([5, 6] * 10)).tolist() == [0, 1] * 10
+    assert first_occurrences(np.array([5, 6] * 10), 8).tolist() == [0, 1] * 10
+
+
+@given(st.lists(st.integers(0, 2), max_size=40), st.integers(1, 5))
+def test_every_two_equal_runs_are_twins_and_twins_are_equal(words, run):
+    first = first_occurrences(np.array(words, int), run).tolist()
+    assert [words[place] for place in first] == words
+    for one, other in itertools.combinations(range(len(words) - run + 1), 2):
+        assert words[one : one + run] != words[other : other + run] or first[one:][:run] == first[other:][:run]
+
+
+@pytest.mark.parametrize(("second_bass", "chances"), [(36, {0: 0.5, 1: 0.5}), (40, {1: 1})])
+def test_the_same_notes_get_the_mean_of_their_scores_unless_the_bass_differs(second_bass, chances):
+    chords = [*[(36, 60, 64, 67)] * 5, (41, 60, 65, 69), *[(second_bass, 60, 64, 67)] * 5]
+    frames = frame_song(load_song(midi_file(note_events(block_chords(chords)))), INPUTS["voices"])
+    token = np.arange(88)
+    heard = np.array([(place, place // 8 > 5, 1) for place in token], CANDIDATE)
+    change = np.where((token % 48 == 0)[:, None], [5.0, -5], -5)
+    scores = with_repeats_alike(HarmonyScores(change, np.ones(88), heard, heard, np.empty((88, 0))), frames)
+    found = scores.chords[scores.chords["token"] == 70]
+    assert dict(found[["class", "probability"]].tolist()) == pytest.approx(chances)
+    assert np.array_equal(scores.change, change)
 
 
 @pytest.mark.parametrize(("pools", "keys"), [(True, {0}), (False, {0, 14})])
@@ -122,6 +146,7 @@ def test_a_long_piece_is_framed_in_blocks_as_it_is_whole(monkeypatch):
     )
     assert isinstance(blocks.inputs, long_frames.LongInputs)
     assert np.array_equal(blocks.sounds, whole.sounds)
+    assert np.array_equal(blocks.basses, whole.basses)
     for start in (0, 250, 256, 930):
         assert blocks.inputs[:, start : start + 64] == pytest.approx(whole.inputs[:, start : start + 64], abs=1e-4)
 

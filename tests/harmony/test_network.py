@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 
 from harmonize.batches import in_batches
 from harmonize.harmony.cyclic import block_weights, normalise, weight_blocks
-from harmonize.harmony.decoding import CANDIDATE, HarmonyScores, best_path, decode
+from harmonize.harmony.decoding import best_path, decode
 from harmonize.harmony.frames import INPUTS, Row, frame_height, frame_song
 from harmonize.harmony.inference import score_harmony, window_starts
 from harmonize.harmony.model import Attention, HarmonyTransformer, regionalise
+from harmonize.harmony.scores import CANDIDATE, HarmonyScores
 from harmonize.harmony.settings import Decoding, HarmonySettings
 from harmonize.harmony.vocabulary import TODAY, chord_class
 from harmonize.midi.reading import load_song

@@ -6,10 +6,10 @@ import numpy as np
 
 from harmonize.evaluation.harmony_metrics import SPAN, Comparison, Pair, chord_bits, spans_of_chords
 from harmonize.findings import Findings
-from harmonize.harmony.decoding import HarmonyScores
 from harmonize.harmony.frames import frame_song
 from harmonize.harmony.inference import score_harmony
 from harmonize.harmony.model import HarmonyTransformer
+from harmonize.harmony.scores import HarmonyScores
 from harmonize.harmony.settings import Decoding
 from harmonize.harmony.task import HarmonyTask
 from harmonize.harmony.tonality import home_key
