@@ -74,16 +74,17 @@ def signal_columns(layout: Layout) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Classifier:
-    """A logistic regression on the features and a hidden layer. The paper's recipe has no hidden units.
+    """Logistic regressions on the features and a hidden layer, and a gate that blends them.
 
-    A checkpoint of format 1 has a regression for each style, and a gate that blends them.
+    One is for any generator and the others for known ones; in a checkpoint of format 1 there is one for each style.
+    The paper's recipe has one regression and no hidden units.
     """
 
     layout: Layout
     knots: np.ndarray
     hidden: np.ndarray  # (features, units)
     hidden_bias: np.ndarray
-    weight: np.ndarray  # (features + units, 2 * styles): the regressions, then the gate
+    weight: np.ndarray  # (features + units, 2 * regressions): the regressions, then the gate
     bias: np.ndarray
     prototypes: np.ndarray  # (prototypes, features)
     radii: np.ndarray  # how far the training pieces lie from each

@@ -8,7 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from harmonize.authorship import habits, structure
+from harmonize.authorship import craft, habits, structure
+from harmonize.authorship.returns import returns
 
 SIGNALS = ("repetition", "form", "rhythm", "melody", "harmony", "surprise")
 
@@ -41,6 +42,12 @@ _MEASURED: dict[str, tuple[str, Callable[[_Piece], np.ndarray]]] = {
     "tune_shape": ("melody", lambda piece: habits.tune_shape(piece.voices)),
     "harmony": ("harmony", lambda piece: structure.harmony(piece.opening, piece.onsets)),
     "voice_fit": ("harmony", lambda piece: habits.voice_fit(piece.voices)),
+    "returns": ("repetition", lambda piece: returns(piece.opening)),
+    "tune_returns": ("repetition", lambda piece: returns(piece.voices.tune)),
+    "strays": ("melody", lambda piece: craft.strays(piece.opening, piece.onsets)),
+    "part_writing": ("harmony", lambda piece: craft.part_writing(piece.opening, piece.onsets)),
+    "progression": ("harmony", lambda piece: craft.progression(piece.opening)),
+    "close": ("form", lambda piece: craft.close(piece.line)),
 }
 # `inference.summarise` gives these.
 _FROM_NETWORK = {

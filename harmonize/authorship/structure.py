@@ -20,13 +20,13 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 _PITCH_CODES = np.cumprod(np.full(128, _MIX)) ^ np.cumprod(np.full(128, _MIX)) >> np.uint64(29)
 
 _SETS = np.arange(4096)[:, None] >> np.arange(12) & 1
-_SCALES = np.stack([np.roll([1, 0, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1], shift) for shift in range(12)]).astype(float)
-_TRIADS = np.array(
+SCALES = np.stack([np.roll([1, 0, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1], shift) for shift in range(12)]).astype(float)
+TRIADS = np.array(
     [[(pitch - root) % 12 in (0, third, 7) for pitch in range(12)] for root in range(12) for third in (3, 4)], float
 )
 # For every pitch-class set: its size, its pairs at each interval, and how many of its notes one triad holds.
 _SET_TRAITS = np.column_stack(
-    [_SETS.sum(1), *((_SETS * np.roll(_SETS, gap, 1)).sum(1) for gap in range(1, 7)), (_SETS @ _TRIADS.T).max(1)]
+    [_SETS.sum(1), *((_SETS * np.roll(_SETS, gap, 1)).sum(1) for gap in range(1, 7)), (_SETS @ TRIADS.T).max(1)]
 )
 _LEAP_EDGES = np.array([1, 2, 3, 5, 6, 7, 8, 10, 12, 13])
 _METRES = np.exp(2j * np.pi * np.arange(48)[:, None] / np.array([2, 3, 4, 6, 8, 12, 16]))
@@ -209,8 +209,8 @@ def harmony(line: np.ndarray, onsets: Onsets) -> np.ndarray:
     unit = bars / (np.sqrt((bars**2).sum(1, keepdims=True)) + 1e-6)
     return np.concatenate(
         [
-            np.sqrt([1 - (counts @ _SCALES.T).max(1).sum() / len(line) for counts in (bars, blocks)]),
-            [(counts @ _TRIADS.T).max(1).sum() / len(line) for counts in (beats, halves, bars)],
+            np.sqrt([1 - (counts @ SCALES.T).max(1).sum() / len(line) for counts in (bars, blocks)]),
+            [(counts @ TRIADS.T).max(1).sum() / len(line) for counts in (beats, halves, bars)],
             [_entropy(bars), _entropy(blocks), (unit[1:] * unit[:-1]).sum() / len(unit)],
             np.sqrt(ranked[[1, 3, 4, 5, 8, 11]]),
             np.sqrt(traits[1:7] / (traits[1:7].sum() + 4)),

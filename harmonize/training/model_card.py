@@ -93,12 +93,12 @@ def _sources(kind: str) -> dict[str, dict[str, str]]:
     """By repository, the licence of each source that training reads. A list's first column names the source."""
     sources: dict[str, dict[str, str]] = defaultdict(dict)
     # A repository may also hold generators that are kept for the test.
-    trained = kind == "authorship" and {
-        row["local_path"].split("/")[1] for row in read_list("authorship-files.csv") if row["split"] != "test"
-    }
+    splits = defaultdict(set)
+    for row in read_list("authorship-files.csv") if kind == "authorship" else ():
+        splits[row["local_path"].split("/")[1]].add(row["split"])
     for row in read_list(f"{kind}-sources.csv"):
         source = next(iter(row.values()))
-        for repository in row["repo"].split() if not trained or source in trained else ():
+        for repository in row["repo"].split() if splits[source] != {"test"} else ():
             sources[repository][source] = row["licence"]
     return sources
 

@@ -11,13 +11,15 @@ from harmonize.store import checkpoints
 from harmonize.training.authorship import kept_examples, scripts
 from harmonize.training.authorship.calibrating import HeldOut
 from harmonize.training.authorship.examples import Examples
-from harmonize.training.authorship.fitting import ClassifierSettings
+from harmonize.training.authorship.fitting import ClassifierSettings, Fitter
 from tests.builders import midi_file, note_events
 
 SIZES = {"steps": 2, "batch": 2, "units": 4, "embedding": 4, "window": 16, "hidden_units": 4}
 TINY = [
     word
-    for name, value in (SIZES | {"negatives_per_style": 4, "classifier_steps": 10, "folds": 2}).items()
+    for name, value in (
+        SIZES | {"negatives_per_style": 4, "classifier_steps": 10, "recogniser_steps": 10, "folds": 2}
+    ).items()
     for word in ("--set", f"{name}={value}")
 ]
 
@@ -82,6 +84,29 @@ def test_no_one_human_source_is_accused_too_often():
     found, calibration = held_out({**{f"human {n}": 4 for n in range(5)}, "human, odd": -8, "model": 0})
     accused = found.figures(calibration)["called_generated_by_human_source"]
     assert accused["human, odd"] == pytest.approx(ClassifierSettings().worst_false_accusations, abs=0.002)
+
+
+def two_styles():
+    """People and a generator in each, and only the first generator leaves a mark, which the general logit ignores."""
+    rng = np.random.default_rng(0)
+    source = np.repeat(["folk people", "folk model", "pop people", "pop model"], 200)
+    inputs = rng.normal(size=(len(source), 3, 4)).astype(np.float32)
+    inputs[source == "folk model", :, 3] += 8
+    style, human = np.char.partition(source, " ")[:, 0], np.char.endswith(source, "people")
+    layout, split = (("rhythm", 3), ("mean_state", 1)), np.full(len(source), "train")
+    return Examples(
+        layout, inputs, np.ones((len(source), 3)), source, source, style, human, split, np.zeros(len(source))
+    )
+
+
+@pytest.mark.parametrize(("held_out", "recognised"), [("", True), ("folk people", False)])
+def test_a_generator_is_recognised_only_against_its_own_people(held_out, recognised):
+    examples = two_styles()
+    settings = ClassifierSettings(classifier_steps=50, hidden_units=4, recogniser_steps=300, recogniser_margin=0)
+    fitter = Fitter(examples, settings, 0, {"folk model": "folk people"})
+    logit = fitter.fit(examples.source != held_out).read(fitter.scaled)[0]
+    assert (np.median(logit[examples.source == "folk model"]) < -2) == recognised
+    assert np.median(logit[examples.human]) > -1
 
 
 def test_no_script_is_both_trained_on_and_held_out():

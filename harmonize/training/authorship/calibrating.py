@@ -11,18 +11,19 @@ from harmonize.errors import HarmonizeError
 from harmonize.evaluation.authorship import auc, probability_figures
 from harmonize.progress import tracked
 from harmonize.training.authorship.examples import Examples
-from harmonize.training.authorship.fitting import VIEW_WEIGHTS, ClassifierSettings, Fitter
-from harmonize.training.authorship.views import WHOLE
+from harmonize.training.authorship.fitting import ClassifierSettings, Fitter
+from harmonize.training.authorship.views import VIEW_WEIGHTS, WHOLE
 
 # No verdict is given at odds below three to one.
 LEAST_SURE = 0.75
 _FAMILIAR_SHARE = 0.99
 _FEWEST_FOR_A_FIGURE = 10
+_SEEN_PEOPLE = 0.75
 # With fewer pieces than this, a source or a family counts for less than a whole one.
 _WHOLE_SOURCE = 30
 # The slope, the offset, the trusted logit and the half-trusted material. The last is at least that of a few
 # chords in a pattern, which the corpus has too few of to tell.
-_FIRST_GUESS, _BOUNDS = (0.5, 0, 5, 20), ((0.01, 3), (-2, 2), (1, 20), (18, 200))
+_FIRST_GUESS, _BOUNDS = (0.5, 0, 5, 20), ((0.01, 3), (-2, 2), (0.6, 20), (12, 200))
 
 
 def calibrated_classifier(fitter: Fitter) -> tuple[Classifier, dict[str, Any]]:
@@ -91,15 +92,15 @@ class HeldOut:
         self.human_weights = _even_weights(examples.source[examples.people])
 
     def best_curve(self, seen_logit: np.ndarray) -> Calibration:
-        """A new generator meets people like those in training as well as others, so half of the people are validation
+        """A new generator meets people like those in training as well as others, so some of the people are validation
         pieces, with the logit from a classifier that knows their source."""
         examples, seen_weights = self.examples, np.zeros_like(self.weights)
         weights = self.weights.copy()
         for style in np.unique(examples.style[examples.people & (examples.split == "validation")]):
             own = examples.people & (examples.style == style)
-            weights[own] /= 2
             even = _even_weights(examples.source[seen := own & (examples.split == "validation")])
-            seen_weights[seen] = even * weights[own].sum() / even.sum()
+            seen_weights[seen] = _SEEN_PEOPLE * even * weights[own].sum() / even.sum()
+            weights[own] *= 1 - _SEEN_PEOPLE
         rows = np.concatenate([np.flatnonzero(weights), np.flatnonzero(seen_weights)])
         logit = np.concatenate([self.logit[weights > 0], seen_logit[seen_weights > 0]])
         weights = np.concatenate([weights[weights > 0], seen_weights[seen_weights > 0]]) / self.weights.sum()
@@ -177,6 +178,8 @@ def _by_style(examples: Examples, among: np.ndarray, scores: np.ndarray, calibra
     groups = [sides for sides, size in zip(groups, sizes, strict=True) if size >= fewest]
     return {
         "auc": _mean([auc(*sides) for sides in groups]),
+        # Holding a source out also takes its recogniser away, so only these pieces show whom that accuses.
+        "human_called_generated": _mean([(sides[0] < calibration.generated_below).mean() for sides in groups]),
         "generated_called_generated": _mean([(sides[1] < calibration.generated_below).mean() for sides in groups]),
     }
 

@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +20,16 @@ from harmonize.training.authorship.importers import read_songs
 from harmonize.training.authorship.scripts import play_scripts
 from harmonize.training.cache import Record, cached
 from harmonize.training.downloads import Upstream, locate
+from harmonize.training.harmony.corpora import aligned
+from harmonize.training.harmony.corpora.sources import upstream_files
 from harmonize.training.lists import read_list
 from harmonize.training.own_files import deal
 
 _MOST_NOTES = 6000
 _MOST_TUNES = 1000
+_PLAYED_JAZZ = "mckenzie"
+# The path, the format, and the fields of its compositions.
+_File = tuple[Path, str, dict[str, Any]]
 
 
 class Origin(IntEnum):
@@ -48,19 +54,41 @@ class Composition:
     split: str
     song: Song
     origin: Origin = Origin.CORPUS
+    # For a generator that the classifier learns to recognise: the human source that is most like it.
+    recognised_against: str = ""
 
 
 def load(folder: Path | None) -> tuple[list[Composition], dict[str, str]]:
     """The training and validation pieces, and their versions. Test pieces are never opened."""
-    rows = [row for row in read_list("authorship-files.csv") if row["split"] != "test"]
-    own_folder = folder and not any((folder / "authorship" / row["local_path"]).is_file() for row in rows)
-    files, versions = _own_files(folder) if folder and own_folder else _listed_files(rows, folder)
+    if folder and is_own(folder):
+        files, versions = _own_files(folder)
+        return _read(files), versions
+    files, versions = _listed_files(folder)
+    return _read(files) + _scripted(), versions
 
+
+def is_own(folder: Path | None) -> bool:
+    return folder is not None and not any((folder / "authorship" / row["local_path"]).is_file() for row in _rows())
+
+
+def _rows() -> list[dict[str, str]]:
+    return [row for row in read_list("authorship-files.csv") if row["split"] != "test"]
+
+
+def load_played_jazz(folder: Path | None) -> tuple[list[Composition], dict[str, str]]:
+    """Piano from the harmony corpora, and its version. Without it, freely played music is accused the most."""
+    rows = [row for row in read_list(aligned.LIST) if row["midi"].startswith(f"{_PLAYED_JAZZ}/")]
+    upstream = upstream_files(row["midi"] for row in rows)
+    root = locate(upstream, folder)
+    pieces = _read([_described(root / row["midi"], _PLAYED_JAZZ, row["split"]) for row in rows])
+    return pieces, {file.repository: file.commit for file in upstream}
+
+
+def _read(files: list[_File]) -> list[Composition]:
     by_source = defaultdict(list)
     for file in files:
         by_source[file[2]["source"]].append(file)
-    pieces = [piece for own in tracked(list(by_source.values()), "Preparing") for piece in _read_source(own)]
-    return pieces if own_folder else pieces + _scripted(), versions
+    return [piece for own in tracked(list(by_source.values()), "Preparing") for piece in _read_source(own)]
 
 
 def _scripted() -> list[Composition]:
@@ -71,7 +99,7 @@ def _scripted() -> list[Composition]:
     ]
 
 
-def _read_source(files: list[tuple[Path, str, dict[str, Any]]]) -> list[Composition]:
+def _read_source(files: list[_File]) -> list[Composition]:
     """Each source is cached on its own, so that a new one does not have the others read again."""
 
     def prepare() -> list[Record]:
@@ -90,33 +118,42 @@ def _read_source(files: list[tuple[Path, str, dict[str, Any]]]) -> list[Composit
     ]
 
 
-def _listed_files(
-    rows: list[dict[str, str]], folder: Path | None
-) -> tuple[list[tuple[Path, str, dict[str, Any]]], dict[str, str]]:
-    sources = {row["source"]: row for row in read_list("authorship-sources.csv")}
+@cache
+def _sources() -> dict[str, dict[str, str]]:
+    return {row["source"]: row for row in read_list("authorship-sources.csv")}
+
+
+def _described(path: Path, name: str, split: str) -> _File:
+    source = _sources()[name]
+    fields = {
+        "source": name,
+        "family": source["held_out_with"],
+        "style": source["balanced_within"],
+        "is_melody": source["texture"] == "melody",
+        "human": source["label"] == "human",
+        "split": split,
+        "recognised_against": source["recognised_against"],
+    }
+    return path, source["format"], fields
+
+
+def _listed_files(folder: Path | None) -> tuple[list[_File], dict[str, str]]:
+    rows = _rows()
     upstream = [
         Upstream(f"authorship/{row['local_path']}", row["repo"], row["commit"], row["upstream_path"]) for row in rows
     ]
     root = locate(upstream, folder)
-    files = []
-    for row, file in zip(rows, upstream, strict=True):
-        source = sources[row["local_path"].split("/")[1]]
-        fields = {
-            "source": source["source"],
-            "family": source["held_out_with"],
-            "style": source["balanced_within"],
-            "is_melody": source["texture"] == "melody",
-            "human": source["label"] == "human",
-            "split": row["split"],
-        }
-        files.append((root / file.local, source["format"], fields))
+    files = [
+        _described(root / file.local, row["local_path"].split("/")[1], row["split"])
+        for row, file in zip(rows, upstream, strict=True)
+    ]
     commits: dict[str, set[str]] = {}
     for row in rows:
         commits.setdefault(row["repo"], set()).add(row["commit"])
     return files, {repository: " ".join(sorted(found)) for repository, found in sorted(commits.items())}
 
 
-def _own_files(folder: Path) -> tuple[list[tuple[Path, str, dict[str, Any]]], dict[str, str]]:
+def _own_files(folder: Path) -> tuple[list[_File], dict[str, str]]:
     """Each side of a group is a source. With few groups, its files are dealt into families at random."""
     groups, files, digest = find_groups(folder), [], hashlib.sha256()
     for group, sides in groups.items():
@@ -130,6 +167,7 @@ def _own_files(folder: Path) -> tuple[list[tuple[Path, str, dict[str, Any]]], di
                     "is_melody": True,
                     "human": label == "human",
                     "split": split,
+                    "recognised_against": f"{group}/human" if label != "human" else "",
                 }
                 files.append((path, "midi", fields))
     return files, {"own pieces": digest.hexdigest()[:12]}

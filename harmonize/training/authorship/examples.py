@@ -47,10 +47,12 @@ class Examples:
         columns = (name for name in vars(self) if name != "layout")
         return Examples(self.layout, *(np.concatenate([getattr(self, name), getattr(other, name)]) for name in columns))
 
+    def columns_of(self, names: Collection[str]) -> np.ndarray:
+        return np.repeat([name in names for name, _ in self.layout], [width for _, width in self.layout])
+
     def with_features(self, names: Collection[str]) -> "Examples":
-        wanted = np.repeat([name in names for name, _ in self.layout], [width for _, width in self.layout])
         layout = tuple(block for block in self.layout if block[0] in names)
-        return replace(self, layout=layout, inputs=self.inputs.compress(wanted, -1))
+        return replace(self, layout=layout, inputs=self.inputs.compress(self.columns_of(names), -1))
 
     @property
     def imitation(self) -> np.ndarray:
@@ -96,7 +98,7 @@ def make_examples(
             by_style[piece.style].append(piece)
     for _, own in tracked(sorted(by_style.items()), "Making negatives"):
         models = [own[index] for index in rng.integers(len(own), size=min(negatives_per_style, 4 * len(own)))]
-        chosen += _imitations(model, models, rng)
+        chosen += _imitations(model, models, rng) if models else []
     for index in rng.integers(len(pieces), size=2 * negatives_per_style):
         chosen += _home_made(pieces[index], "chord loops", Origin.CHORD_LOOP, chord_loop(rng))
 

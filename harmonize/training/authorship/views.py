@@ -8,6 +8,7 @@ from harmonize.authorship.line import make_line, onset_count, read_line
 from harmonize.music.song import Song
 
 WHOLE, EXCERPT, PLAYED = VIEWS = range(3)
+VIEW_WEIGHTS = np.array([0.55, 0.25, 0.2])
 _EXCERPT_BARS = (4, 48)
 _HALF_TIME = 0.15
 # The standard deviation of a player's onsets, in sixteenths.
