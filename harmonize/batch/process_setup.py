@@ -1,22 +1,18 @@
 """Readying a process to run the networks."""
 
-import ctypes
 import gc
 import math
 import os
-import platform
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harmonize import progress
+from harmonize.pipeline.memory import keep_freed_memory
 from harmonize.pipeline.plan import Plan
 
 if TYPE_CHECKING:
     from harmonize.pipeline.networks import Networks
-
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def usable_cores() -> int:
@@ -26,14 +22,6 @@ def usable_cores() -> int:
         return min(cores, math.ceil(int(quota) / int(period)))
     except (OSError, ValueError):
         return cores
-
-
-def keep_freed_memory() -> None:
-    """By default glibc hands each large array back to the system, and every layer then pays in page faults."""
-    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
-        libc.mallopt(_M_TRIM_THRESHOLD, 256 * 2**20)
 
 
 def load_networks(

@@ -116,7 +116,7 @@ def test_folk_rnn_text_is_played_with_its_repeats():
     assert [song.notes["pitch"].tolist() for song in songs] == [[67, 66, 67, 66], [63]]
 
 
-@pytest.mark.parametrize("style", ["loops", "sketches"])
+@pytest.mark.parametrize("style", ["loops", "sketches", "riffs"])
 def test_made_up_and_augmented_labels_fit_their_notes(style):
     shares, unplayed, extended = [], 0, 0
     for seed in range(60):

@@ -23,7 +23,15 @@ TINY_HARMONY = settings(
     steps=6, batch=4, channels=4, attention_channels=2, hidden_channels=4, window_frames=32, dropout=0.1
 ) + settings(near_tokens=8, short_share=0.3, styles=["songs"], ramp_steps=2)
 TINY_AUTHORSHIP = settings(
-    steps=5, batch=4, units=8, embedding=4, window=24, negatives_per_style=10, classifier_steps=60, folds=2
+    steps=5,
+    batch=4,
+    units=8,
+    embedding=4,
+    window=24,
+    negatives_per_style=10,
+    classifier_steps=60,
+    recogniser_steps=60,
+    folds=2,
 )
 
 

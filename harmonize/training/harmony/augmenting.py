@@ -100,6 +100,20 @@ def thin(song: Song, rng: Generator) -> Song:
     return replace(song, notes=song.notes[keep]) if keep.any() else song
 
 
+def rescore(song: Song, rng: Generator) -> Song:
+    """Some upper parts an octave higher, and some parts played shorter."""
+    notes = song.notes.copy()
+    parts, part = np.unique(notes["part"], return_inverse=True)
+    register = np.bincount(part, notes["pitch"]) / np.bincount(part)
+    raised = (rng.random(len(parts)) < 0.25) & (register > register.min() + 14)
+    notes["pitch"] += 12 * (raised[part] & (notes["pitch"] < 116))
+    length = np.where(rng.random(len(parts)) < 0.25, rng.uniform(0.5, 1, len(parts)), 1)[part]
+    held = notes["release"] > notes["end"]
+    notes["end"] = notes["start"] + np.ceil((notes["end"] - notes["start"]) * length)
+    notes["release"] = np.where(held, notes["release"], notes["end"])
+    return replace(song, notes=tidy(notes))
+
+
 def top_line(notes: np.ndarray) -> np.ndarray:
     """The highest note of each onset, where it is not far below the line so far."""
     tops = notes[np.append(notes["start"][1:] != notes["start"][:-1], True)]

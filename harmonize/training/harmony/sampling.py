@@ -23,8 +23,6 @@ _DERIVED = ("melody", *MADE_UP)
 _ENSEMBLES = ("band", "rock", "karaoke", "jazz", "charts")
 # The chance that a window is played without a click; 0.1 for the other styles.
 _FREELY_PLAYED = {"performed": 0.8, "band": 0.3, "jazz": 0.25}
-# In these, how a piece opens and closes is good evidence of its tonic.
-_KEEP_THEIR_ENDS = ("rock", "charts")
 _CONTEXT_QUARTERS = 28
 _MARK = 0.3
 
@@ -99,17 +97,16 @@ class Mix:
         return [self.styles[draw] for draw in np.searchsorted(self._bounds, (rng.random() + np.arange(size)) / size)]
 
 
+class Mixes(NamedTuple):
+    usual: Mix
+    short: Mix | None
+
+
 class Sampler:
     def __init__(
-        self,
-        pieces: list[Piece],
-        progressions: list[Progression],
-        data: HarmonyData,
-        settings: HarmonySettings,
-        decoy_share: float = 0.0,
+        self, pieces: list[Piece], progressions: list[Progression], data: HarmonyData, settings: HarmonySettings
     ) -> None:
         self.pieces, self.data, self.settings = pieces, data, settings
-        self.decoy_share = decoy_share
         self.composer = Composer(progressions)
         styles = np.array([piece.style for piece in pieces])
         size = np.array([float(piece.song.timeline.quarters(piece.song.end_tick)) ** 0.8 for piece in pieces])
@@ -117,17 +114,19 @@ class Sampler:
         self.present = set(styles.tolist())
         self._chances = {style: np.cumsum(size * (styles == style)) for style in self.present}
         self._chances["melody"] = self._chances.get("pop", np.cumsum(size))
-        self._short_mix = Mix(data.short_mix, self.present, whole=False) if data.short_share else None
         self._trust = {style_named(name, self.present): trust for name, trust in data.trusted_tones.items()}
         # A checkpoint that is trained further may know other chords than today's.
         classes = settings.classes
         self._classes = np.array([*(classes.chord_class(*classes.nearest(chord)[:3]) for chord in CHORDS), UNKNOWN])
 
-    def draw(self, mix: Mix, size: int, rng: Generator) -> tuple[list[str], Batch]:
+    def mixes(self, usual: dict[str, float], short: dict[str, float]) -> Mixes:
+        return Mixes(Mix(usual, self.present), Mix(short, self.present, whole=False) if self.data.short_share else None)
+
+    def draw(self, mixes: Mixes, size: int, rng: Generator) -> tuple[list[str], Batch]:
         """A batch, and the style of each window."""
-        shortened = 1
-        if self._short_mix and rng.random() < self.data.short_share:
-            mix, shortened = self._short_mix, int(rng.choice([2, 4]))
+        mix, shortened = mixes.usual, 1
+        if mixes.short and rng.random() < self.data.short_share:
+            mix, shortened = mixes.short, int(rng.choice([2, 4]))
         styles = mix.draw(size * shortened, rng)
         windows = [self._window(style, self.settings.window_frames // shortened, rng) for style in styles]
         trust = np.array([self._trust.get(style, 1) for style in styles], np.float32)
@@ -155,10 +154,8 @@ class Sampler:
         start = np.clip(rng.uniform(first - length / 3, latest + length / 3), first, latest)
         song, labels = augmenting.excerpt(piece.song, piece.labels, int(start - context), int(start + length + context))
         place = 0.0 if start == first else 1.0 if start == latest else rng.uniform(0.35, 0.65)
-        # The ends of the whole would also tell which piece it is, so they are often withheld.
-        whole = piece.song if style != "melody" and not is_short and rng.random() < 0.7 else None
-        if self.decoy_share and style not in _KEEP_THEIR_ENDS and rng.random() < self.decoy_share:
-            whole = self.pieces[rng.integers(len(self.pieces))].song
+        # People bring excerpts too, whose own ends say little.
+        whole = piece.song if style != "melody" and not is_short and rng.random() < 0.8 else None
         window = self._frame(*self._vary(song, labels, style, float(scale), rng), whole, place, size, rng)
         if "/DLC/" in piece.name and not self.settings.reads_piano_roll and rng.random() < self.data.marked_dlc:
             rows = [self.settings.features.index(row.name.lower()) for row in (Row.GIVEN_MAJOR, Row.GIVEN_MINOR)]
@@ -172,6 +169,8 @@ class Sampler:
             plain = style in ("classical", "pop")
             if rng.random() < (0.7 if style in (*_ENSEMBLES, "performed") and style != "charts" else 0.25 * plain):
                 song = augmenting.thin(song, rng)
+            if style in _ENSEMBLES and rng.random() < 0.5:
+                song = augmenting.rescore(song, rng)
             if rng.random() < 0.3:
                 song = augmenting.retouch(song, rng)
             if (plain or style in MADE_UP) and rng.random() < 0.05:

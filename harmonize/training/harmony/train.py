@@ -8,12 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from harmonize.batch.process_setup import keep_freed_memory
 from harmonize.errors import HarmonizeError
 from harmonize.harmony.model import HarmonyTransformer
 from harmonize.harmony.settings import Decoding, HarmonySettings
 from harmonize.harmony.task import HarmonyTask
 from harmonize.harmony.vocabulary import CHORDS, UNKNOWN
+from harmonize.pipeline.memory import keep_freed_memory
 from harmonize.pipeline.networks import load_network
 from harmonize.progress import log
 from harmonize.store import checkpoints
@@ -23,7 +23,7 @@ from harmonize.training.harmony.chord_fit import count_chord_fit
 from harmonize.training.harmony.losses import HarmonyLoss, LossSettings
 from harmonize.training.harmony.paper_metrics import paper_figures
 from harmonize.training.harmony.pieces import Piece
-from harmonize.training.harmony.sampling import HarmonyData, Mix, Sampler, style_named
+from harmonize.training.harmony.sampling import HarmonyData, Mixes, Sampler, style_named
 from harmonize.training.harmony.teacher import Teacher, Teaching
 from harmonize.training.harmony.tuning import tune
 from harmonize.training.harmony.validation import Validation
@@ -35,15 +35,14 @@ _TABLES = ("model", "data", "loss", "teacher", "training")
 
 @dataclasses.dataclass(frozen=True)
 class Finishing:
-    """A second stage, at a lower rate and with a mix of its own."""
+    """A second stage at a lower rate. A mix that it does not give is the first stage's."""
 
     step_share: float = 0.0
     rate_share: float = 0.15
     mix: dict[str, float] = dataclasses.field(default_factory=dict)
-    # Whether the DLC keeps its mark. Among many styles, the network also takes it for the mark of classical music.
-    keeps_mark: bool = True
-    # The share of corpus windows that get another piece's opening and close, so that keys do not lean on those.
-    decoy_share: float = 0.0
+    short_mix: dict[str, float] = dataclasses.field(default_factory=dict)
+    # Styles of the teacher's that now learn from their labels alone.
+    untaught: list[str] = dataclasses.field(default_factory=list)
 
 
 def train_harmony(run: Run) -> checkpoints.Checkpoint:
@@ -61,7 +60,9 @@ def train_harmony(run: Run) -> checkpoints.Checkpoint:
     run.data_versions = versions | ({"started from": origin.id} if origin else {})
     split = {name: [piece for piece in pieces if piece.split == name] for name in ("train", "validation", "test")}
     sampler = Sampler(split["train"], progressions, data, settings)
-    mix, finishing_mix = (Mix(listed, sampler.present) for listed in (data.mix, finishing.mix or data.mix))
+    mixes = sampler.mixes(data.mix, data.short_mix)
+    finishing_mixes = sampler.mixes(finishing.mix or data.mix, finishing.short_mix or data.short_mix)
+    untaught = [style_named(name, sampler.present) for name in finishing.untaught]
     teaching = dataclasses.replace(teaching, styles=[style_named(name, sampler.present) for name in teaching.styles])
 
     keep_freed_memory()
@@ -82,22 +83,22 @@ def train_harmony(run: Run) -> checkpoints.Checkpoint:
     )
     before = validation.figures(began.decoding) if validation and origin else None
 
-    def train_stage(name: str, stage: Schedule, sampler: Sampler, mix: Mix, tables: tuple[str, ...]) -> None:
+    def train_stage(name: str, stage: Schedule, mixes: Mixes, tables: tuple[str, ...]) -> None:
         def batch_loss(step: int, rng: np.random.Generator) -> Tensor:
-            styles, batch = sampler.draw(mix, stage.batch, rng)
+            styles, batch = sampler.draw(mixes, stage.batch, rng)
             frames, *labels = (torch.from_numpy(part).to(run.device) for part in batch)
             frames, lesson = teacher.prepare(frames, styles) if teacher else (frames, None)
             return loss(model(frames), labels, step / stage.steps, lesson)
 
         fit(run, name, teacher or model, stage, batch_loss, validate, tables)
 
-    train_stage("harmony", schedule, sampler, mix, _TABLES)
+    train_stage("harmony", schedule, mixes, _TABLES)
     if (steps := round(schedule.steps * finishing.step_share)) and not run.stopped_early:
         rate = schedule.learning_rate * finishing.rate_share
         stage = dataclasses.replace(schedule, steps=steps, learning_rate=rate, warmup_steps=steps // 50)
-        data = dataclasses.replace(data, marked_dlc=data.marked_dlc * finishing.keeps_mark)
-        sampler = Sampler(split["train"], progressions, data, settings, finishing.decoy_share)
-        train_stage("harmony-finishing", stage, sampler, finishing_mix, (*_TABLES, "finishing"))
+        if teacher:
+            teacher.settings = dataclasses.replace(teaching, styles=[*set(teaching.styles) - set(untaught)])
+        train_stage("harmony-finishing", stage, finishing_mixes, (*_TABLES, "finishing"))
 
     # A few pieces of one's own could only spoil the decoding that was fitted on hundreds.
     decoding = began.decoding

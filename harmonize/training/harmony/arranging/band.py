@@ -35,6 +35,13 @@ def play(chart: Chart, is_jazz: bool, is_sketch: bool, random: Random) -> tuple[
     return _record(chart, parts, random.random() < (0.65 if is_jazz else 0.15), random)
 
 
+def play_riff(chart: Chart, random: Random) -> tuple[Song, np.ndarray]:
+    chart, parts = _guitar_band(chart, random)
+    if random.random() < 0.3:
+        parts.append(tune(chart, random.randint(66, 78), False, random))
+    return _record(chart, parts, False, random)
+
+
 def _vary(chart: Chart, is_jazz: bool, is_sketch: bool, random: Random) -> Chart:
     if is_sketch:
         chart = colouring.recolour(chart, 1 if is_jazz else random.choice([0, 0, 0, 0.3, 1]), 0, is_jazz, random)

@@ -6,15 +6,15 @@ import numpy as np
 
 from harmonize.harmony.vocabulary import KEYS
 from harmonize.music.song import Song
-from harmonize.training.harmony.arranging.band import play
+from harmonize.training.harmony.arranging.band import play, play_riff
 from harmonize.training.harmony.arranging.chart import Chart, Slot
-from harmonize.training.harmony.arranging.progressions import make_loop, make_sketch, take_from
+from harmonize.training.harmony.arranging.progressions import make_loop, make_riff, make_sketch, take_from
 from harmonize.training.harmony.corpora.labelled import Label
 from harmonize.training.harmony.corpora.progressions import Progression
 from harmonize.training.harmony.pieces import RESOLUTION
 
 # `arranged` plays real progressions; without any, it falls back on sketches.
-MADE_UP = ("arranged", "loops", "sketches")
+MADE_UP = ("arranged", "loops", "sketches", "riffs")
 _JAZZ_SHARE = 0.45
 _OUTSIDE = np.array([[not key.allows(tone) for tone in range(12)] for key in KEYS], np.float32)
 _PASSAGE_BEATS, _CLEARLY_BETTER = 24, 0.9
@@ -29,13 +29,15 @@ class Composer:
         if style == "arranged" and (real := self._by_genre["jazz" if is_jazz else "rock"]):
             chart = take_from(_chart(random.choice(real)), beats, random)
             return play(chart, is_jazz, False, random)
-        chart = (make_loop if style == "loops" else make_sketch)(beats, random)
+        chart = {"loops": make_loop, "riffs": make_riff}.get(style, make_sketch)(beats, random)
         # The network treats all keys alike, but the players' registers do not.
         shift = random.randrange(12)
         slots = [
             Slot(*slot[:2], slot.chord.transposed(shift), slot.key and slot.key.transposed(shift))
             for slot in chart.slots
         ]
+        if style == "riffs":
+            return play_riff(chart._replace(slots=slots), random)
         return play(chart._replace(slots=slots), is_jazz and random.random() < 0.6, True, random)
 
 

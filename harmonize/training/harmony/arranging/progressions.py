@@ -50,6 +50,8 @@ _VAMPS = {
     Key(0, False, "lydian"): ("C", "D D D D D/C D/C Bm"),
 }
 _VAMP_WEIGHTS = (5, 4, 3.5, 3.5, 1.2, 1.2)
+# The tonic, the chords whose roots alone tell the mode, and others.
+_RIFFS = {_MINOR: ("Cm", "Eb Eb Ab", "Fm Fm Fm Gm Bb Bb Bb"), _MAJOR: ("C", "G G G Am", "F F F F Dm")}
 _BORROWED = "Bb Bb Eb Eb Ab Ab F F F Fm"
 _ONE_CHORD = ((_MAJOR, "C"), (_MAJOR, "C6"), (_MINOR, "Cm"), (_MINOR, "Cm7"), (Key(0, False, "mixolydian"), "C7"))
 # One voice moves under or over a chord that stays.
@@ -141,6 +143,19 @@ def make_loop(beats: int, random: Random) -> Chart:
         # A loop may begin on any of its chords, as long as its close says where home is.
         chords = chords[random.randrange(3) * (len(chords) > 6) :] + tonic * random.randint(1, 2)
     return Chart(laid_out((length, chord, key) for chord in chords), bar)
+
+
+def make_riff(beats: int, random: Random) -> Chart:
+    """A figure from the tonic, again and again, for a guitar to play without thirds."""
+    key = _MINOR if random.random() < 0.7 else _MAJOR
+    tonic, telling, others = (words.split() for words in _RIFFS[key])
+    words = [random.choice(telling), *random.choices([*telling, *others, *tonic], k=random.choice([1, 2, 2, 2, 4, 6]))]
+    random.shuffle(words)
+    chords, length = _chords(" ".join([*tonic, *words])), random.choice([1, 2, 2, 4, 4])
+    lengths = [length] * len(chords)
+    lengths[random.choice([0, -1])] += -sum(lengths) % max(2 * length, 4)
+    steps = list(zip(lengths, chords, [key] * len(chords), strict=True)) * max(1, beats // sum(lengths))
+    return Chart(laid_out(steps + steps[:1] * (random.random() < 0.3)), 4)
 
 
 def make_sketch(beats: int, random: Random) -> Chart:
