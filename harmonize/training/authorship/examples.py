@@ -99,7 +99,7 @@ def make_examples(
     for _, own in tracked(sorted(by_style.items()), "Making negatives"):
         models = [own[index] for index in rng.integers(len(own), size=min(negatives_per_style, 4 * len(own)))]
         chosen += _imitations(model, models, rng) if models else []
-    for index in rng.integers(len(pieces), size=2 * negatives_per_style):
+    for index in rng.integers(len(pieces), size=3 * negatives_per_style):
         chosen += _home_made(pieces[index], "chord loops", Origin.CHORD_LOOP, chord_loop(rng))
 
     inputs, material = [], []

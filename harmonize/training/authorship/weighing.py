@@ -9,7 +9,7 @@ from harmonize.training.authorship.examples import Examples
 _FULL_SOURCE = 300
 # A style's real generators, or its scripts, get their whole share once their weights add up to this.
 _ENOUGH = 15
-_CHORD_LOOP_SHARE, _STEM_WEIGHT = 0.05, 0.5
+_CHORD_LOOP_SHARE, _STEM_WEIGHT = 0.2, 0.5
 # In learning to recognise generators: their own share, and that of the human sources that are most like them.
 _RECOGNISED_SHARE, _LOOKALIKE_SHARE = 0.3, 0.35
 _FULL_GENERATOR = 500
