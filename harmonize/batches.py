@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,8 +10,6 @@ from torch import nn
 
 from harmonize.errors import HarmonizeError
 
-Item = TypeVar("Item")
-Output = TypeVar("Output")
 # Only CUDA's own allocator raises OutOfMemoryError. MPS, cuBLAS and the CPU raise a plain RuntimeError.
 _NO_MEMORY = re.compile("out of memory|Invalid buffer size|ALLOC_FAILED|can't allocate memory|not enough memory")
 # For each network that has run out of memory, the batch size to which it came down.
@@ -33,7 +30,7 @@ def padded_length(length: int, model: nn.Module) -> int:
     return 1 << (length - 1).bit_length() if wants_few_shapes(next(model.parameters()).device) else length
 
 
-def in_batches(
+def in_batches[Item, Output](
     model: nn.Module,
     items: Sequence[Item],
     batch_size: int,

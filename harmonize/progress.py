@@ -3,13 +3,12 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TextIO, TypeVar
+from typing import TextIO
 
 from rich.console import Console
 
 from harmonize.reports.text import printable
 
-Item = TypeVar("Item")
 _REFRESH_SECONDS = 0.1
 
 
@@ -53,7 +52,7 @@ def progress_bar(
         yield advance
 
 
-def tracked(items: Sequence[Item], title: str) -> Iterator[Item]:
+def tracked[Item](items: Sequence[Item], title: str) -> Iterator[Item]:
     with progress_bar(title, len(items)) as advance:
         for item in items:
             yield item

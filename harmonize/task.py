@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -29,11 +29,7 @@ class Prepared(Protocol):
         """All that the network gets, perhaps in another process."""
 
 
-Ready = TypeVar("Ready", bound=Prepared)
-Scores = TypeVar("Scores")
-
-
-class Task(ABC, Generic[Ready, Scores]):
+class Task[Ready: Prepared, Scores](ABC):
     """Only `network` and `score` may import torch."""
 
     kind: ClassVar[str]

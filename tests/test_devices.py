@@ -49,7 +49,7 @@ def test_the_stand_in_catches_what_a_mac_would(gpu):
         with pytest.raises((TypeError, RuntimeError)):
             mistake()
     with torch.inference_mode():
-        torch.linalg.eigvals(there.diag())
+        torch.special.ndtri(there)
     assert not all(map(has_mps_kernel, gpu.operations))
 
 

@@ -1,15 +1,11 @@
 """A fault on one input must not cost the others that share its batch."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
 
 from harmonize.errors import HarmonizeError
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def isolating_faults(
+def isolating_faults[Item, Result](
     run: Callable[[Sequence[Item]], Iterable[Result]],
     items: Sequence[Item],
     failure: Callable[[Item, Exception], Result],

@@ -3,12 +3,11 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
-from typing import BinaryIO, NamedTuple, TypeVar
+from typing import BinaryIO, NamedTuple
 
 from harmonize import limits
 from harmonize.errors import HarmonizeError, Problem, describe
 
-Item = TypeVar("Item")
 CHUNK_FILES, _CHUNK_BYTES = 16, 2**20
 
 
@@ -46,7 +45,9 @@ def _source(name: str | None, data: bytes) -> Source:
     return Source(name, data, hashlib.sha256(data).hexdigest())
 
 
-def in_chunks(items: Iterable[Item], size_of: Callable[[Item], int], most: int = CHUNK_FILES) -> Iterator[list[Item]]:
+def in_chunks[Item](
+    items: Iterable[Item], size_of: Callable[[Item], int], most: int = CHUNK_FILES
+) -> Iterator[list[Item]]:
     """Enough files to fill the networks' batches, and few enough bytes to keep memory flat."""
     chunk: list[Item] = []
     size = 0

@@ -51,7 +51,7 @@ def fit_paper_classifier(
     }
     regression.fit(states, human)
     width = states.shape[1]
-    weight, bias = np.pad(regression.coef_.T, ((0, 0), (0, 1))), np.append(regression.intercept_, 0)
+    weight, bias = np.pad(regression.coef_.T, ((0, 0), (0, 1))), np.pad(regression.intercept_, (0, 1))
     no_hidden_units, one_prototype = (np.empty((width, 0)), np.empty(0)), (np.zeros((1, width)), np.ones(1))
     classifier = Classifier(
         (("last_cell", width),), knots, *no_hidden_units, weight, bias, *one_prototype, UNCALIBRATED
