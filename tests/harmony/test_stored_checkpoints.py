@@ -1,4 +1,4 @@
-"""Tiny checkpoints of format 1, each with the table that its own release wrote with it."""
+"""Tiny checkpoints, each with the table that its own release wrote with it."""
 
 import csv
 
@@ -10,7 +10,7 @@ from harmonize.store import checkpoints
 from tests.builders import EXAMPLE, ROOT
 
 
-@pytest.mark.parametrize("release", ["release-0.1.0", "release-77cb192"])
+@pytest.mark.parametrize("release", ["release-0.1.0", "release-77cb192", "release-bccefaf"])
 def test_a_stored_checkpoint_gives_what_it_gave_then(release):
     folder = ROOT / "tests" / "data" / release
     then = list(csv.DictReader((folder / "evening-walk.chords.csv").read_text(encoding="utf-8-sig").splitlines()))
