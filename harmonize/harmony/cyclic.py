@@ -31,23 +31,23 @@ def change_basis(matrix: Tensor, x: Tensor) -> Tensor:
 
 
 def weight_blocks(weight: Tensor) -> Tensor:
-    """One real matrix per frequency, from weights of shape (order, outputs, inputs)."""
+    """One real matrix per frequency, from weights of shape (order, ..., outputs, inputs)."""
     if len(weight) == 1:
         return weight
     first, second = weight[0::2], weight[1::2]
     # The constant and the alternating wave do not mix; every other pair is a complex product.
     mixed = torch.cat([torch.zeros_like(second[:1]), second[1:]])
     lower = torch.cat([second[:1], first[1:]])
-    return torch.cat([torch.cat([first, -mixed], 2), torch.cat([mixed, lower], 2)], 1)
+    return torch.cat([torch.cat([first, -mixed], -1), torch.cat([mixed, lower], -1)], -2)
 
 
 def block_weights(blocks: Tensor, shape: torch.Size) -> Tensor:
     """The inverse of `weight_blocks`."""
-    order, outputs, inputs = shape
+    order, *_, outputs, inputs = shape
     if order == 1:
         return blocks
-    second = torch.cat([blocks[:1, outputs:, inputs:], blocks[1:, outputs:, :inputs]])
-    return torch.stack([blocks[:, :outputs, :inputs], second], 1).flatten(0, 1)
+    second = torch.cat([blocks[:1, ..., outputs:, inputs:], blocks[1:, ..., outputs:, :inputs]])
+    return torch.stack([blocks[..., :outputs, :inputs], second], 1).flatten(0, 1)
 
 
 class CyclicLinear(nn.Module):

@@ -63,6 +63,14 @@ class _NotTheFileError(Exception):
     pass
 
 
+def commits(files: list[Upstream]) -> dict[str, str]:
+    """By repository."""
+    found = defaultdict(set)
+    for file in files:
+        found[file.repository].add(file.commit)
+    return {repository: " ".join(sorted(found[repository])) for repository in sorted(found)}
+
+
 def locate(files: list[Upstream], data: Path | None) -> Path:
     """The folder that holds all of `files`: `data`, or else the cache, once the missing ones are fetched."""
     if data:

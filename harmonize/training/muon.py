@@ -41,16 +41,19 @@ class Muon(torch.optim.Optimizer):
                 self._move(parameters, group["lr"], group["weight_decay"])
 
     def _move(self, parameters: list[Tensor], rate: float, weight_decay: float) -> None:
-        directions = []
+        gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
         for parameter in parameters:
-            assert parameter.grad is not None
-            momentum = self.state[parameter].setdefault("momentum", torch.zeros_like(parameter))
-            momentum.lerp_(parameter.grad, 1 - _MOMENTUM)
-            directions.append(parameter.grad.lerp(momentum, _MOMENTUM).view(-1, *parameter.shape[-2:]))
-        blocks = torch.cat([weight_blocks(direction) for direction in directions])
-        blocks = orthogonalise(blocks.bfloat16() if has_bfloat16(blocks.device) else blocks)
+            if "momentum" not in self.state[parameter]:
+                self.state[parameter]["momentum"] = torch.zeros_like(parameter)
+        momenta = [self.state[parameter]["momentum"] for parameter in parameters]
+        torch._foreach_lerp_(momenta, gradients, 1 - _MOMENTUM)
+        directions = torch.stack(gradients).lerp_(torch.stack(momenta), _MOMENTUM)
+        by_order = directions.view(len(parameters), -1, *directions.shape[-2:]).transpose(0, 1)
+        blocks = weight_blocks(by_order)
+        matrices = blocks.flatten(0, 1)
+        matrices = orthogonalise(matrices.bfloat16() if has_bfloat16(matrices.device) else matrices)
+        by_order.copy_(block_weights(matrices.unflatten(0, blocks.shape[:2]), by_order.shape))
         # Scaled to the size of an AdamW step, so that both share a learning rate.
-        scale = 0.2 * max(blocks.shape[1:]) ** 0.5
-        for parameter, own in zip(parameters, blocks.chunk(len(parameters)), strict=True):
-            parameter.mul_(1 - rate * weight_decay)
-            parameter.sub_(block_weights(own, directions[0].shape).view_as(parameter), alpha=rate * scale)
+        scale = 0.2 * max(matrices.shape[1:]) ** 0.5
+        torch._foreach_mul_(parameters, 1 - rate * weight_decay)
+        torch._foreach_add_(parameters, directions.unbind(), alpha=-rate * scale)

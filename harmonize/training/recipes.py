@@ -4,7 +4,7 @@ import tomllib
 import typing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 
@@ -12,7 +12,6 @@ from harmonize.errors import HarmonizeError
 from harmonize.pipeline.tasks import TASKS
 from harmonize.store.bundle import bundled_recipes
 
-Settings = TypeVar("Settings")
 _NOT_NEGATIVE = {int: Annotated[int, msgspec.Meta(ge=0)], float: Annotated[float, msgspec.Meta(ge=0)]}
 
 
@@ -23,7 +22,7 @@ class Recipe:
     # `--set` assignments that no table has claimed yet.
     overrides: dict[str, Any]
 
-    def section(self, table: str, kind: type[Settings]) -> Settings:
+    def section[Settings](self, table: str, kind: type[Settings]) -> Settings:
         """The table as a settings object, with its overrides; `values` then holds it in full."""
         hints = typing.get_type_hints(kind)
         given = dict(self.values.get(table, {}))
@@ -63,6 +62,13 @@ def load_recipe(name: str, assignments: list[str]) -> Recipe:
     if values.get("task") not in list(TASKS):
         choices = " or ".join(f'task = "{kind}"' for kind in TASKS)
         raise HarmonizeError("bad_recipe", f"{path} must begin with {choices}")
+    if base := values.pop("based_on", None):
+        if base not in list(known):
+            raise HarmonizeError("bad_recipe", f"{path}: based_on must be one of {', '.join(known)}")
+        for table, settings in load_recipe(base, []).values.items():
+            own = values.setdefault(table, settings)
+            if isinstance(own, dict) and isinstance(settings, dict):
+                values[table] = settings | own
     return Recipe(path.stem, values, dict(map(_parse_assignment, assignments)))
 
 

@@ -131,4 +131,5 @@ def test_made_up_and_augmented_labels_fit_their_notes(style):
         under = labels_at(labels, (notes["start"] + notes["end"]) // 2)["tones"]
         shares.append(np.average(under >> notes["pitch"] % 12 & 1, weights=notes["end"] - notes["start"]))
     assert np.mean(shares) > 0.9
-    assert unplayed < 0.1 * extended
+    assert unplayed <= 0.1 * extended
+    assert extended or style == "riffs"

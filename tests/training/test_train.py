@@ -1,7 +1,6 @@
 import json
 import os
 import re
-import tomllib
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +11,7 @@ from harmonize.pipeline.tasks import TASKS
 from harmonize.store import checkpoints
 from harmonize.store.bundle import bundled
 from harmonize.training import loop
+from harmonize.training.recipes import load_recipe
 from tests.builders import CLEAN, ROOT, block_chords, midi_file, note_events
 
 
@@ -170,10 +170,8 @@ def test_mistakes_get_one_line(cli, arguments, cause):
 
 @pytest.mark.parametrize("kind", TASKS)
 def test_the_shipped_weights_come_from_the_committed_recipes(kind):
-    checkpoint, recipe = (
-        checkpoints.load("bundled", kind),
-        tomllib.loads((bundled("train") / f"{kind}.toml").read_text()),
-    )
+    checkpoint = checkpoints.load("bundled", kind)
+    recipe = load_recipe(checkpoint.training["recipe"], []).values
     assert checkpoint.training["complete"]
     assert os.path.getsize(checkpoint.path) < 12e6
     assert checkpoint.id in (bundled("weights") / "README.md").read_text()

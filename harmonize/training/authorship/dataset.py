@@ -19,7 +19,7 @@ from harmonize.progress import tracked
 from harmonize.training.authorship.importers import read_songs
 from harmonize.training.authorship.scripts import play_scripts
 from harmonize.training.cache import Record, cached
-from harmonize.training.downloads import Upstream, locate
+from harmonize.training.downloads import Upstream, commits, locate
 from harmonize.training.harmony.corpora import aligned
 from harmonize.training.harmony.corpora.sources import upstream_files
 from harmonize.training.lists import read_list
@@ -81,7 +81,7 @@ def load_played_jazz(folder: Path | None) -> tuple[list[Composition], dict[str, 
     upstream = upstream_files(row["midi"] for row in rows)
     root = locate(upstream, folder)
     pieces = _read([_described(root / row["midi"], _PLAYED_JAZZ, row["split"]) for row in rows])
-    return pieces, {file.repository: file.commit for file in upstream}
+    return pieces, commits(upstream)
 
 
 def _read(files: list[_File]) -> list[Composition]:
@@ -147,10 +147,7 @@ def _listed_files(folder: Path | None) -> tuple[list[_File], dict[str, str]]:
         _described(root / file.local, row["local_path"].split("/")[1], row["split"])
         for row, file in zip(rows, upstream, strict=True)
     ]
-    commits: dict[str, set[str]] = {}
-    for row in rows:
-        commits.setdefault(row["repo"], set()).add(row["commit"])
-    return files, {repository: " ".join(sorted(found)) for repository, found in sorted(commits.items())}
+    return files, commits(upstream)
 
 
 def _own_files(folder: Path) -> tuple[list[_File], dict[str, str]]:

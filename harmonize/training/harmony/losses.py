@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -76,8 +77,9 @@ class HarmonyLoss:
             "chord": (settings.chord_weight, chord_loss, chord),
             "key": (settings.key_weight, key_loss, key),
             "tones": (settings.tones_weight, _tones_loss(logits.tones.float(), tones) * tones_weight[:, None], tones),
+            "modulation": (settings.modulation_weight, _modulation_loss(logits.modulation.float(), key), key),
         }
-        total = settings.modulation_weight * _modulation_loss(logits.modulation.float(), key)
+        total = change_loss.new_zeros(())
         for name, (weight, loss, target) in parts.items():
             known = (target != UNKNOWN).float()
             if lesson:
@@ -113,8 +115,14 @@ def _key_loss(logits: Tensor, key: Tensor, tonicized: Tensor) -> Tensor:
         return _cross_entropy(logits, key)
     # That of the key and its tonicized tonic together; where a corpus gives no such tonic, any will do.
     own = logits.log_softmax(2).gather(2, key.clamp(min=0)[..., None] * 12 + torch.arange(12, device=key.device))
-    tonic = torch.as_tensor(KEY_TONIC, device=key.device)[key]
+    tonic = _key_tonics(key.device)[key]
     return -torch.where(tonicized == UNKNOWN, own.logsumexp(2), _pick(own, (tonicized - tonic) % 12))
+
+
+@cache
+def _key_tonics(device: torch.device) -> Tensor:
+    """Copying to a GPU would make every step wait for it."""
+    return torch.as_tensor(KEY_TONIC, device=device)
 
 
 def _taught_loss(head: str, logits: Tensor, taught: Tensor) -> Tensor:
@@ -127,10 +135,7 @@ def _taught_loss(head: str, logits: Tensor, taught: Tensor) -> Tensor:
 def _modulation_loss(logits: Tensor, key: Tensor) -> Tensor:
     changed = (key[:, 1:] != key[:, :-1]) & (key[:, 1:] != UNKNOWN) & (key[:, :-1] != UNKNOWN)
     nearby = functional.max_pool1d(changed.float(), 2 * _NEARBY_TOKENS, stride=1, padding=_NEARBY_TOKENS)
-    known = (key != UNKNOWN).float()
-    return functional.binary_cross_entropy_with_logits(logits, nearby, known, reduction="sum") / known.sum().clamp(
-        min=1
-    )
+    return functional.binary_cross_entropy_with_logits(logits, nearby, reduction="none")
 
 
 def _tones_loss(logits: Tensor, tones: Tensor) -> Tensor:

@@ -15,7 +15,6 @@ from harmonize.harmony.vocabulary import UNKNOWN
 from harmonize.training.harmony.augmenting import top_line
 from harmonize.training.harmony.validation import Validation
 
-_START = {"key_switch": 0.6, "key_steadiness": 1.5, "fit_weight": 0.4}
 # Costs that trade against each other are tried together.
 _COSTS: tuple[dict[str, Any], ...] = (
     {"change_weight": (0.1, 0.25, 0.5), "chord_switch": (0.25, 1.0)},
@@ -37,8 +36,20 @@ _STEADY_CHANGE_RATIO = 0.1
 _LEAST_PIECES = 20
 
 
-def tune(validation: Validation, chord_fit: np.ndarray) -> Decoding:
-    scores, best = validation.scores(), replace(Decoding(chord_fit=chord_fit), **_START)  # type: ignore[arg-type]
+def usual_decoding(chord_fit: np.ndarray) -> Decoding:
+    """Near enough to any tuned one to judge a network by."""
+    return Decoding(
+        change_weight=0.25,
+        key_switch=0.6,
+        key_steadiness=1.5,
+        fit_weight=0.6,
+        chord_fit=chord_fit,
+        extension_chance=0.3,
+    )
+
+
+def tune(validation: Validation, start: Decoding) -> Decoding:
+    scores, best = validation.scores(), start
     for costs in _COSTS:
         options = [replace(best, **dict(zip(costs, values, strict=True))) for values in product(*costs.values())]
         best = max(options, key=lambda option: merit(validation.compare(validation.findings(scores, option))))
