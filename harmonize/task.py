@@ -47,7 +47,7 @@ class Task[Ready: Prepared, Scores](ABC):
         """Its configuration, and the tensors that are not the network's."""
 
     @abstractmethod
-    def network(self) -> "nn.Module":
+    def network(self) -> nn.Module:
         """With weights yet to be loaded or trained."""
 
     @abstractmethod
@@ -61,7 +61,7 @@ class Task[Ready: Prepared, Scores](ABC):
     def finish(self, findings: Findings, song: Song, prepared: Ready | None, scores: Scores | None) -> Findings:
         """What the tasks before it have found, with its own findings added."""
 
-    def save(self, folder: Path, network: "nn.Module", training: dict[str, Any]) -> Checkpoint:
+    def save(self, folder: Path, network: nn.Module, training: dict[str, Any]) -> Checkpoint:
         config, tensors = self.stored()
         weights = {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
         return checkpoints.save(folder, self.kind, config, training, weights | tensors)

@@ -104,7 +104,7 @@ def test_copies_keep_everything_and_annotating_twice_changes_nothing(cli, tmp_pa
         assert struct.unpack(">HH", copy.read_bytes()[8:12]) == (1, len(source.tracks) + 1), name
         try:
             before = timed_events(original)
-        except (OSError, EOFError, ValueError, IndexError, mido.KeySignatureError):
+        except OSError, EOFError, ValueError, IndexError, mido.KeySignatureError:
             continue
         assert timed_events(copy.read_bytes())[: len(before)] == before, name
 

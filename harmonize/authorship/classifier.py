@@ -91,7 +91,7 @@ class Classifier:
     calibration: Calibration
 
     @classmethod
-    def load(cls, config: dict[str, Any], tensors: dict[str, np.ndarray]) -> "Classifier":
+    def load(cls, config: dict[str, Any], tensors: dict[str, np.ndarray]) -> Classifier:
         layout = tuple((name, width) for name, width in config["features"])
         own = {name: tensors[PREFIX + name] for name in _TENSORS}
         if signal_columns(layout).shape[1] != own["knots"].shape[1]:

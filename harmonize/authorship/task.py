@@ -39,7 +39,7 @@ class AuthorshipTask(Task[Evidence, Summary]):
         }
         return config, self.classifier.tensors()
 
-    def network(self) -> "MultiplicativeLSTM":
+    def network(self) -> MultiplicativeLSTM:
         from harmonize.authorship.model import make_network
 
         return make_network(self.settings)
@@ -47,7 +47,7 @@ class AuthorshipTask(Task[Evidence, Summary]):
     def prepare(self, song: Song) -> Evidence | None:
         return gather_evidence(song, self.settings, dict(self.classifier.layout))
 
-    def score(self, network: "MultiplicativeLSTM", inputs: Sequence[np.ndarray], batch_size: int) -> list[Summary]:
+    def score(self, network: MultiplicativeLSTM, inputs: Sequence[np.ndarray], batch_size: int) -> list[Summary]:
         from harmonize.authorship.inference import summarise
 
         return summarise(network, inputs, batch_size * _WINDOWS_PER_HARMONY_WINDOW)

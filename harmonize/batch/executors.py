@@ -28,7 +28,7 @@ def _cpu_scorer(plan: Plan, batch_size: int | None) -> Scorer:
     return load_networks(plan, "cpu", batch_size).score
 
 
-def _score_for_all(networks: "Networks", cores: int, inputs: Sequence[ModelInputs]) -> list[Scores]:
+def _score_for_all(networks: Networks, cores: int, inputs: Sequence[ModelInputs]) -> list[Scores]:
     if networks.device.type == "cpu":  # The GPU has failed along the way, and one thread would hold up every worker.
         import torch
 

@@ -28,7 +28,7 @@ class Shard(NamedTuple):
     parts: int
 
     @classmethod
-    def parse(cls, text: str) -> "Shard":
+    def parse(cls, text: str) -> Shard:
         match = re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", text)
         if not match or not 1 <= int(match[1]) <= int(match[2]):
             raise HarmonizeError("bad_option", f"--shard takes I/N with I from 1 to N, such as 1/8, not {text!r}")
@@ -85,7 +85,7 @@ class Inputs:
         return read_stream(STDIN, sys.stdin.buffer) if path == STDIN else read_source(path)
 
 
-def _files_in(archive: str) -> Generator[Member, None, None]:
+def _files_in(archive: str) -> Generator[Member]:
     """An archive may hold one name twice; the second becomes `song~2.mid`."""
     times_seen: dict[str, int] = {}
     for name, read, is_archive in members(archive):

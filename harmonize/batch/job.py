@@ -65,7 +65,7 @@ class Job:
 
     def process(self, orders: list[Order], score: Scorer) -> list[Outcome]:
         def run(some: Sequence[Order]) -> Iterator[Outcome]:
-            return map(self._render, some, run_stages([order.source for order in some], self.plan, score))
+            return map(self._render, some, run_stages([order.source for order in some], self.plan, score), strict=True)
 
         return isolating_faults(run, orders, lambda order, error: self.failure(order.source, as_problem(error)))
 

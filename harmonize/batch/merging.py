@@ -52,7 +52,7 @@ class Merge:
     def _open(self, path: str) -> OutputFolder:
         return OutputFolder(path, self._tell, only_read=True)
 
-    def inputs(self) -> Generator[Merged, None, None]:
+    def inputs(self) -> Generator[Merged]:
         """Each once it is stored."""
         for path, ids in zip(self._paths, self._ids, strict=True):
             with self._open(path) as source:

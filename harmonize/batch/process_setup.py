@@ -16,17 +16,17 @@ if TYPE_CHECKING:
 
 
 def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     try:  # A container's CPU quota does not show in the affinity mask.
         quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
         return min(cores, math.ceil(int(quota) / int(period)))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return cores
 
 
 def load_networks(
     plan: Plan, device: str | None, batch_size: int | None, warn: Callable[[str], None] = progress.warn
-) -> "Networks":
+) -> Networks:
     keep_freed_memory()
     # Importing torch makes a great many objects that never die; the collector need not look at them.
     gc.disable()

@@ -14,7 +14,7 @@ Executor = Callable[[Iterable[list[Order]]], Iterator[list[Outcome]]]
 
 def run_batch(
     inputs: Inputs | list[str], execute: Executor, recorder: Recorder | None, resume: bool, chunk_files: int
-) -> Generator[Outcome, None, None]:
+) -> Generator[Outcome]:
     """With a `recorder`, each outcome's files are written before it is given."""
     looked_up = (
         recorder.order(source, position, resume) if recorder else (Order(source, {}), None)

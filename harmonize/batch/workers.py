@@ -150,7 +150,7 @@ class Workers:
         for pipe, worker in [entry for entry in self._workers.items() if entry[0] in ready]:
             try:
                 kind, content = pipe.recv()
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 self._recover(self._dismiss(pipe))
                 continue
             if kind == "failed":

@@ -120,7 +120,7 @@ def _choose_beats(
 
     best = [0.0] * _PREDECESSORS
     for row in gain.tolist():
-        best.append(max(map(add, best[-_PREDECESSORS:], row)))
+        best.append(max(map(add, best[-_PREDECESSORS:], row, strict=True)))
     totals = np.array(best)
     choice = (sliding_window_view(totals[:-1], _PREDECESSORS) + gain).argmax(1)
     links = (earlier[:, 0] + choice).tolist()

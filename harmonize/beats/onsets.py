@@ -27,7 +27,7 @@ class Playing(NamedTuple):
     velocity: np.ndarray
 
     @classmethod
-    def of(cls, song: Song) -> "Playing":
+    def of(cls, song: Song) -> Playing:
         notes, seconds = song.notes, song.timeline.seconds
         return cls(
             seconds(notes["start"]), seconds(notes["end"]), seconds(notes["release"]), notes["pitch"], notes["velocity"]

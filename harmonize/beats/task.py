@@ -41,7 +41,7 @@ class BeatsTask(Task[Onsets, BeatScores]):
     def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         return {"model": asdict(self.settings), "decoding": asdict(self.decoding)}, {}
 
-    def network(self) -> "BeatTracker":
+    def network(self) -> BeatTracker:
         from harmonize.beats.model import BeatTracker
 
         return BeatTracker(self.settings)
@@ -50,7 +50,7 @@ class BeatsTask(Task[Onsets, BeatScores]):
         is_tracked = len(song.notes) <= _MOST_NOTES and may_ignore_grid(song)
         return find_onsets(Playing.of(song)) if is_tracked else None
 
-    def score(self, network: "BeatTracker", inputs: Sequence[np.ndarray], batch_size: int) -> list[BeatScores]:
+    def score(self, network: BeatTracker, inputs: Sequence[np.ndarray], batch_size: int) -> list[BeatScores]:
         from harmonize.beats.inference import score_beats
 
         return score_beats(network, inputs, batch_size)

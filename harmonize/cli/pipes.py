@@ -29,7 +29,7 @@ def say(message: str) -> None:
     """On stderr. That nobody listens is no reason to stop working."""
     try:
         log(message)
-    except (OSError, SystemExit):
+    except OSError, SystemExit:
         silence(sys.stderr)
 
 

@@ -49,7 +49,11 @@ def marked_starts(markers: list[tuple[int, str]], pulse: Pulse, first: int, stop
     place = rows + (quarters - bars.downbeat[rows]) / bars.length[rows]
     nearest = np.maximum(np.rint(place), int(bars.number[0] == 0)).astype(int)
     placed = map(
-        _Marker, nearest.tolist(), (text for _, text in markers), (abs(place - nearest) < _ON_THE_LINE).tolist()
+        _Marker,
+        nearest.tolist(),
+        (text for _, text in markers),
+        (abs(place - nearest) < _ON_THE_LINE).tolist(),
+        strict=False,
     )
     within = [marker for marker in placed if marker.row < stop]
     opening, later = [m for m in within if m.row <= first], [m for m in within if m.row > first]

@@ -94,7 +94,14 @@ def _score(model: HarmonyTransformer, pieces: Sequence[np.ndarray], size: int, b
     change, modulation, tones, chords, keys = map(np.concatenate, zip(*batches, strict=True))
     by_token = (np.split(values, firsts[1:-1]) for values in (change, modulation))
     return list(
-        map(HarmonyScores, *by_token, _by_piece(chords, firsts), _by_piece(keys, firsts), np.split(tones, firsts[1:-1]))
+        map(
+            HarmonyScores,
+            *by_token,
+            _by_piece(chords, firsts),
+            _by_piece(keys, firsts),
+            np.split(tones, firsts[1:-1]),
+            strict=True,
+        )
     )
 
 

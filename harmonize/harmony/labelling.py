@@ -55,7 +55,7 @@ def label_chords(
     names = name_chords(chords, keys, segments["tonicized"].tolist())
     chances = confidence(segments["probability"], lengths, frames, decoding)
     alternatives = _alternatives(segments, chances, names, classes)
-    spans = map(ChordSpan, start.tolist(), end.tolist(), names, chances.round(3).tolist(), alternatives)
+    spans = map(ChordSpan, start.tolist(), end.tolist(), names, chances.round(3).tolist(), alternatives, strict=True)
     return replace(findings, chords=_joined(list(spans)))
 
 

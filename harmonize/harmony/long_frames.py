@@ -75,4 +75,4 @@ def frame_any_song(song: Song, features: tuple[str, ...], key: Key | None) -> Fr
                 frames.basses[own],
             )
             is_ensemble |= frames.is_ensemble
-    return Frames(grid, inputs, sounds, basses, is_ensemble)  # type: ignore[arg-type]
+    return Frames(grid, inputs, sounds, basses, is_ensemble)

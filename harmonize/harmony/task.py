@@ -45,7 +45,7 @@ class HarmonyTask(Task[Frames, HarmonyScores]):
         fit = config["decoding"].pop(_CHORD_FIT)
         return config, {} if fit is None else {_CHORD_FIT: fit}
 
-    def network(self) -> "HarmonyTransformer":
+    def network(self) -> HarmonyTransformer:
         from harmonize.harmony.model import HarmonyTransformer
 
         return HarmonyTransformer(self.settings)
@@ -53,9 +53,7 @@ class HarmonyTask(Task[Frames, HarmonyScores]):
     def prepare(self, song: Song) -> Frames:
         return frame_any_song(song, self.settings.features, self.key)
 
-    def score(
-        self, network: "HarmonyTransformer", inputs: Sequence[np.ndarray], batch_size: int
-    ) -> list[HarmonyScores]:
+    def score(self, network: HarmonyTransformer, inputs: Sequence[np.ndarray], batch_size: int) -> list[HarmonyScores]:
         from harmonize.harmony.inference import score_harmony
 
         return score_harmony(network, inputs, batch_size)

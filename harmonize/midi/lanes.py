@@ -36,7 +36,7 @@ class Moments:
     places: np.ndarray
 
     @classmethod
-    def of(cls, lane: np.ndarray, tick: np.ndarray) -> "Moments":
+    def of(cls, lane: np.ndarray, tick: np.ndarray) -> Moments:
         return cls(np.concatenate([[-1], np.sort(place(lane, tick)), [2**62]]))
 
     def after(self, lane: np.ndarray, tick: np.ndarray) -> np.ndarray:

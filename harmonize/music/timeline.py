@@ -69,7 +69,7 @@ class Ramp:
         piece = _piece(self.knots, x)
         return self.values[piece] + (x - self.knots[piece]) * self.slopes[piece]
 
-    def lowered(self, by: float) -> "Ramp":
+    def lowered(self, by: float) -> Ramp:
         ramp = copy.copy(self)
         ramp.values = self.values - by
         return ramp

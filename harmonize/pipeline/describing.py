@@ -51,7 +51,9 @@ def _bars(pulse: Pulse, song: Song) -> tuple[Bar, ...]:
     seconds = song.timeline.seconds(ticks(quarters).clip(0)).round(3).tolist()
     firsts = pairwise(np.searchsorted(bars.index(quarters), np.arange(count + 1)).tolist())
     starts = np.rint(ticks(bars.start[:count]).clip(0)).astype(np.int64).tolist()
-    return tuple(map(Bar, bars.number.tolist(), starts, [tuple(seconds[first:last]) for first, last in firsts]))
+    return tuple(
+        map(Bar, bars.number.tolist(), starts, [tuple(seconds[first:last]) for first, last in firsts], strict=False)
+    )
 
 
 def chord_labels(chords: tuple[ChordSpan, ...], song: Song) -> tuple[ChordLabel, ...]:

@@ -36,5 +36,5 @@ class Chord(NamedTuple):
         above = KINDS[self.kind].above_tonic
         return None if above is None else (self.root - pitch_class(above)) % 12
 
-    def transposed(self, semitones: int) -> "Chord":
+    def transposed(self, semitones: int) -> Chord:
         return self._replace(root=(self.root + semitones) % 12, bass=(self.bass + semitones) % 12)

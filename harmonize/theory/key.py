@@ -22,7 +22,7 @@ class Key:
     mode: str | None = None
 
     @classmethod
-    def from_index(cls, index: int, signature: int | None = None) -> "Key":
+    def from_index(cls, index: int, signature: int | None = None) -> Key:
         """The usual spelling, or the one whose signature is `signature` or next to it."""
         semitones, minor = divmod(index, 2)
         key = cls(nearest_spelling(semitones, -3 if minor else -5), bool(minor))
@@ -32,7 +32,7 @@ class Key:
         return key
 
     @classmethod
-    def parse(cls, text: str) -> "Key":
+    def parse(cls, text: str) -> Key:
         """`F# minor`, `F#m`, `Bb` or `D dorian`; the letter's case means nothing."""
         match = _TEXT.fullmatch(text.strip().replace("♯", "#").replace("♭", "b"))
         if not match:
@@ -56,7 +56,7 @@ class Key:
     def sharps(self) -> int:
         return self.tonic - 3 * self.minor
 
-    def transposed(self, semitones: int) -> "Key":
+    def transposed(self, semitones: int) -> Key:
         """In its usual spelling."""
         return Key(Key.from_index((self.index + 2 * semitones) % 24).tonic, self.minor, self.mode)
 

@@ -1,6 +1,5 @@
-"""Keeping a GPU busy: batches are drawn ahead by other processes, and a network's calls are replayed."""
+"""Training batches, which other processes draw ahead where a GPU would otherwise wait for them."""
 
-import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,12 +7,13 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
-from harmonize.pipeline.devices import has_bfloat16
+from harmonize.batch.process_setup import usable_cores
 
-_MOST_WORKERS = 16
+# Each holds a copy of the pieces, and a container may have only 64 MB of shared memory for their batches.
+_MOST_WORKERS = 2
 Draw = Callable[[np.random.Generator], tuple[Any, Sequence[np.ndarray]]]
 
 
@@ -53,24 +53,8 @@ class Feed:
 
 
 def spare_workers(device: torch.device) -> int:
-    return 0 if device.type == "cpu" else min((os.process_cpu_count() or 1) - 1, _MOST_WORKERS)
+    return 0 if device.type == "cpu" else min(usable_cores() - 1, _MOST_WORKERS)
 
 
 def _start_worker(_: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # After Ctrl-C the step is still finished.
-
-
-def replayed(network: nn.Module, shapes: list[tuple[int, ...]], device: torch.device) -> Callable[[Tensor], Any]:
-    """The network in its present mode. CUDA replays it as a graph, since its kernels take longer to start than to run.
-
-    What a call returns is overwritten by the next one.
-    """
-    if device.type != "cuda":
-        return network
-    precision = torch.autocast("cuda", torch.bfloat16, enabled=has_bfloat16(device), cache_enabled=False)
-    with torch.cuda.device(device), precision:
-        graphs: dict[tuple[int, ...], Any] = {
-            shape: torch.cuda.make_graphed_callables(nn.Sequential(network), (torch.zeros(shape, device=device),))
-            for shape in shapes
-        }
-    return lambda inputs: graphs[inputs.shape](inputs)

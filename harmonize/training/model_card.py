@@ -68,8 +68,6 @@ def _section(checkpoint: Checkpoint) -> Iterator[str]:
         yield f"It started from checkpoint `{origin}`, so it also rests on that one's training data."
         if shipped and shipped.id == origin:
             versions |= shipped.training["data"]
-    if mentors := versions.pop("mentors", None):
-        yield f"It also learned from larger networks that its recipe trains: {', '.join(mentors.split())}."
     yield _table(("Training data", "Repository", "Version", "Licence"), *_credits(checkpoint.kind, versions))
 
 
@@ -79,8 +77,7 @@ def _shipped(kind: str) -> Checkpoint | None:
 
 
 def _credits(kind: str, versions: dict[str, str]) -> Iterator[tuple[str, ...]]:
-    # The harmony model reads some of the authorship corpus, without labels.
-    sources = (_sources("authorship") if kind == "harmony" else {}) | _sources(kind)
+    sources = _sources(kind)
     for name, version in versions.items():
         first, *others = version.split()
         shown = f"{len(others) + 1} commits" if others else first[:12]

@@ -62,13 +62,6 @@ def load_recipe(name: str, assignments: list[str]) -> Recipe:
     if values.get("task") not in list(TASKS):
         choices = " or ".join(f'task = "{kind}"' for kind in TASKS)
         raise HarmonizeError("bad_recipe", f"{path} must begin with {choices}")
-    if base := values.pop("based_on", None):
-        if base not in list(known):
-            raise HarmonizeError("bad_recipe", f"{path}: based_on must be one of {', '.join(known)}")
-        for table, settings in load_recipe(base, []).values.items():
-            own = values.setdefault(table, settings)
-            if isinstance(own, dict) and isinstance(settings, dict):
-                values[table] = settings | own
     return Recipe(path.stem, values, dict(map(_parse_assignment, assignments)))
 
 

@@ -24,8 +24,7 @@ def execute(run: Run, force: bool) -> None:
             raise HarmonizeError(
                 "bad_resume", f"cannot resume: {run.out} holds a checkpoint but no saved state; --force replaces it"
             )
-        if not run.state_path(task).parent.exists():
-            log(f"There is nothing to resume in {run.out}, so the run starts from its beginning")
+        log(f"There is nothing to resume in {run.out}, so the run starts from its beginning")
     run.out.mkdir(parents=True, exist_ok=True)
     if not run.resume:
         for later_stage in run.state_path(task).parent.glob(run.state_path(f"{task}-*").name):

@@ -67,7 +67,9 @@ def time_stages(paths):
             with stage(f"{kind}: network"):
                 scores = networks.score([{} if ready is None else {kind: ready.inputs} for ready in prepared])
             with stage(f"{kind}: finish"):
-                findings = list(map(task.finish, findings, songs, prepared, [score.get(kind) for score in scores]))
+                findings = list(
+                    map(task.finish, findings, songs, prepared, [score.get(kind) for score in scores], strict=True)
+                )
         for source, midi, song, found in zip(sources, midis, songs, findings, strict=True):
             with stage("describe"):
                 analysis = describe(source, song, found, plan)

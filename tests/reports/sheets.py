@@ -64,7 +64,7 @@ def subject_of(text, events=(), key="C", melody=None, name="song.mid", **style):
     names = name_chords([symbol.chord for symbol in symbols], keys)
     names = [named._replace(symbol=symbol) for named, symbol in zip(names, symbols, strict=True)]
     findings = Findings(
-        file_pulse(song), Key.parse(key), chords=tuple(map(ChordSpan, starts, ends, names, confidences))
+        file_pulse(song), Key.parse(key), chords=tuple(map(ChordSpan, starts, ends, names, confidences, strict=True))
     )
     findings = replace(findings, sections=find_sections(findings, song, read_markers(midi)))
     return Subject(describe(Source(name, data), song, findings, PLAN), findings, song, midi, Style(**style))

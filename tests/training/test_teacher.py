@@ -18,26 +18,26 @@ def student():
 
 def test_only_the_student_and_only_taught_styles_get_holes(student):
     frames = torch.ones(2, HEIGHT, 32)
-    teacher = Teacher(student, Teaching(["band"], ramp_steps=4, hidden_pitches=0.5, hidden_features=0, holed=1), True)
-    seen, lesson = teacher.prepare(frames, ["pop", "band"], teacher.average)
+    teacher = Teacher(student, Teaching(["band"], ramp_steps=4, hidden_pitches=0.5, hidden_features=0, holed=1))
+    seen, lesson = teacher.prepare(frames, ["pop", "band"])
     assert seen.flatten(1).all(1).tolist() == [True, False]
     assert seen.unflatten(1, (12, -1))[:, :, Row.GIVEN_MAJOR].all()
     assert (lesson.rows.tolist(), lesson.share) == ([1], pytest.approx(0.15))
     assert torch.allclose(lesson.logits.chord, student(frames[1:]).chord, atol=1e-5)
-    assert teacher.prepare(frames, ["pop", "pop"], teacher.average)[1] is None
+    assert teacher.prepare(frames, ["pop", "pop"])[1] is None
 
 
 def test_some_taught_windows_stay_exactly_as_analysis_would_see_them(student):
-    teacher = Teacher(student, Teaching(["band"], holed=0.5), True)
-    seen, _ = teacher.prepare(torch.ones(40, HEIGHT, 32), ["band"] * 40, teacher.average)
+    teacher = Teacher(student, Teaching(["band"], holed=0.5))
+    seen, _ = teacher.prepare(torch.ones(40, HEIGHT, 32), ["band"] * 40)
     assert 10 < (seen == 1).flatten(1).all(1).sum() < 30
 
 
 def test_the_teacher_trails_the_student(student):
-    teacher = Teacher(student, Teaching(["band"], averaged_steps=10), True)
+    teacher = Teacher(student, Teaching(["band"], averaged_steps=10))
     teacher.steps += 100
     student.chord_head.bias.data += 1
-    teacher.prepare(torch.ones(1), ["pop"], teacher.average)
+    teacher.prepare(torch.ones(1), ["pop"])
     assert teacher.average.chord_head.bias.numpy() == pytest.approx(0.1)
 
 

@@ -85,7 +85,7 @@ class Measure:
 class Recall(NamedTuple):
     """Bars that stand higher up on the sheet."""
 
-    block: "Block"
+    block: Block
     first_bar: int
     last_bar: int
     times: int | None  # where it matters

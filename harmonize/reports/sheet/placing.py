@@ -24,7 +24,7 @@ class _BarLines:
     def __init__(self, pulse: Pulse) -> None:
         bars = pulse.bars
         self.numbers = bars.number.tolist()
-        self.meters = list(map(Meter, bars.numerator.tolist(), bars.denominator.tolist()))
+        self.meters = list(map(Meter, bars.numerator.tolist(), bars.denominator.tolist(), strict=True))
         edges = np.rint(QUARTER * np.append(bars.start, bars.downbeat[-1] + bars.length[-1])).astype(np.int64)
         self.ticks = pulse.quarters.inverse(bars.start).clip(0).tolist()
         self.edges: list[int] = edges.tolist()

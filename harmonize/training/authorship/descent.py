@@ -26,7 +26,7 @@ class Network(NamedTuple):
     from_hidden: np.ndarray
     bias: np.ndarray
 
-    def recombined(self, matrix: np.ndarray) -> "Network":
+    def recombined(self, matrix: np.ndarray) -> Network:
         """The network whose logits are these times the matrix."""
         from_inputs, from_hidden, bias = ((part @ matrix).astype(np.float32) for part in self[2:])
         return self._replace(from_inputs=from_inputs, from_hidden=from_hidden, bias=bias)

@@ -43,14 +43,14 @@ class Examples:
     split: np.ndarray
     origin: np.ndarray
 
-    def __add__(self, other: "Examples") -> "Examples":
+    def __add__(self, other: Examples) -> Examples:
         columns = (name for name in vars(self) if name != "layout")
         return Examples(self.layout, *(np.concatenate([getattr(self, name), getattr(other, name)]) for name in columns))
 
     def columns_of(self, names: Collection[str]) -> np.ndarray:
         return np.repeat([name in names for name, _ in self.layout], [width for _, width in self.layout])
 
-    def with_features(self, names: Collection[str]) -> "Examples":
+    def with_features(self, names: Collection[str]) -> Examples:
         layout = tuple(block for block in self.layout if block[0] in names)
         return replace(self, layout=layout, inputs=self.inputs.compress(self.columns_of(names), -1))
 

@@ -58,7 +58,7 @@ def _read_abc(tune: str) -> Iterator[Song]:
         with _silenced():
             midi = symusic.Score.from_abc(tune).dumps_midi()  # type: ignore[attr-defined]
         yield load_song(midi)
-    except (RuntimeError, ValueError, HarmonizeError):
+    except RuntimeError, ValueError, HarmonizeError:
         return
 
 

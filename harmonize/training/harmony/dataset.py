@@ -9,18 +9,17 @@ import numpy as np
 
 from harmonize.errors import HarmonizeError
 from harmonize.harmony.settings import HarmonySettings
-from harmonize.harmony.vocabulary import UNKNOWN
 from harmonize.music.song import NOTE, Song
 from harmonize.music.timeline import Timeline
 from harmonize.progress import tracked
 from harmonize.store.bundle import bundled
 from harmonize.training.cache import Record, cached
-from harmonize.training.downloads import Upstream, commits, locate
-from harmonize.training.harmony import own_pieces, unlabelled
+from harmonize.training.downloads import Upstream, locate
+from harmonize.training.harmony import own_pieces
 from harmonize.training.harmony.arranging.composing import without_doubtful_keys
 from harmonize.training.harmony.corpora import aligned, bps_fh, dilemmadata, mma, pop909, progressions, rwc
 from harmonize.training.harmony.corpora.progressions import Progression
-from harmonize.training.harmony.pieces import LABEL, Piece, labels_of, make_labels
+from harmonize.training.harmony.pieces import LABEL, Piece, labels_of
 from harmonize.training.harmony.sampling import HarmonyData
 from harmonize.training.lists import read_list
 
@@ -44,9 +43,7 @@ def load(data: HarmonyData, settings: HarmonySettings, folder: Path | None) -> D
         return Dataset(load_bps_fh(folder, data.fold), [], dict([CORPORA["bps-fh"]]))
     # A folder holds the corpora if it has any of their files, and not merely a subfolder with such a name.
     if data.corpus == "mixed" and (folder is None or any((folder / file.local).is_file() for file in _listed_files())):
-        labelled = load_mixed(folder, data.played_charts)
-        pieces, versions = _load_unlabelled(folder, data.unlabelled)
-        return Dataset(labelled.pieces + pieces, labelled.progressions, versions | labelled.versions)
+        return load_mixed(folder, data.played_charts)
     if folder is None:
         raise HarmonizeError("no_data", "this recipe trains on your own pieces; give their folder with --data")
     pieces = own_pieces.load_pieces(folder)
@@ -102,24 +99,6 @@ def load_mixed(data: Path | None, played_charts: int) -> Dataset:
         )
     versions = dict(version for corpus, version in CORPORA.items() if corpus != "bps-fh")
     return Dataset(list(map(_piece, records)), real, versions)
-
-
-def _load_unlabelled(data: Path | None, sources: list[str]) -> tuple[list[Piece], dict[str, str]]:
-    files = [file for source in sources for file in unlabelled.files(source)]
-    if not files:
-        return [], {}
-    root = locate(files, data)
-
-    def prepare() -> list[Record]:
-        return [
-            _record(name, "unlabelled", "train", song, make_labels([(0, song.end_tick, UNKNOWN, UNKNOWN, UNKNOWN)]))
-            for source in tracked(sources, "Preparing")
-            for name, song in unlabelled.read_pieces(root, source)
-        ]
-
-    return list(map(_piece, cached("unlabelled", [root / file.local for file in files], _LAYOUT, prepare))), commits(
-        files
-    )
 
 
 def _split_list(root: Path) -> Iterator[Record]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from harmonize.errors import HarmonizeError
-from harmonize.harmony.frames import Row, frame_height, frame_song
+from harmonize.harmony.frames import Row, frame_song
 from harmonize.harmony.settings import HarmonySettings
 from harmonize.harmony.vocabulary import CHORDS, KEYS, UNKNOWN
 from harmonize.music.song import Song
@@ -17,15 +17,14 @@ from harmonize.training.harmony.arranging.composing import MADE_UP, Composer
 from harmonize.training.harmony.corpora.progressions import Progression
 from harmonize.training.harmony.pieces import OWN, Piece, labels_at
 
-CORPUS_STYLES = ("classical", "pop", "performed", "band", "rock", "karaoke", "jazz", "charts", "unlabelled")
+CORPUS_STYLES = ("classical", "pop", "performed", "band", "rock", "karaoke", "jazz", "charts")
 # Made from the pieces of other styles, from progressions, or from nothing.
 _DERIVED = ("melody", *MADE_UP)
-_ENSEMBLES = ("band", "rock", "karaoke", "jazz", "charts", "unlabelled")
+_ENSEMBLES = ("band", "rock", "karaoke", "jazz", "charts")
 # The chance that a window is played without a click; 0.1 for the other styles.
 _FREELY_PLAYED = {"performed": 0.8, "band": 0.3, "jazz": 0.25}
 _CONTEXT_QUARTERS = 28
 _MARK = 0.3
-_SHORTENINGS = (2, 4)
 
 
 @dataclass(frozen=True)
@@ -42,8 +41,6 @@ class HarmonyData:
     trusted_tones: dict[str, float] = field(default_factory=dict)
     # How many progressions MMA plays, for the style `charts`.
     played_charts: int = 0
-    # Sources of the authorship corpus, for the style `unlabelled`. None of them may hold a harmony test piece.
-    unlabelled: list[str] = field(default_factory=list)
     # How many times likelier a window of the AugmentedNet collection is than one of the DLC.
     augmentednet_weight: float = 1.0
     # The share of the DLC's windows that carry a mark, so that its labelling habits are not taken for everyone's.
@@ -52,8 +49,6 @@ class HarmonyData:
     vary: bool = True
     # A folder or Hub source whose weights training starts from; its [model] replaces the recipe's.
     start_from: str = ""
-    # With False, the decoding is not fitted, which a mentor does not need.
-    tune_decoding: bool = True
 
     def __post_init__(self) -> None:
         if self.fold > 3:
@@ -127,16 +122,11 @@ class Sampler:
     def mixes(self, usual: dict[str, float], short: dict[str, float]) -> Mixes:
         return Mixes(Mix(usual, self.present), Mix(short, self.present, whole=False) if self.data.short_share else None)
 
-    def shapes(self, size: int) -> list[tuple[int, ...]]:
-        """Those that a batch's frames can have."""
-        height, frames = frame_height(self.settings.features), self.settings.window_frames
-        return [(size * part, height, frames // part) for part in (1, *(_SHORTENINGS if self.data.short_share else ()))]
-
     def draw(self, mixes: Mixes, size: int, rng: Generator) -> tuple[list[str], Batch]:
         """A batch, and the style of each window."""
         mix, shortened = mixes.usual, 1
         if mixes.short and rng.random() < self.data.short_share:
-            mix, shortened = mixes.short, int(rng.choice(_SHORTENINGS))
+            mix, shortened = mixes.short, int(rng.choice([2, 4]))
         styles = mix.draw(size * shortened, rng)
         windows = [self._window(style, self.settings.window_frames // shortened, rng) for style in styles]
         trust = np.array([self._trust.get(style, 1) for style in styles], np.float32)

@@ -1,19 +1,17 @@
-"""A teacher for the styles whose labels are few and open to dispute.
+"""A mean teacher (Tarvainen and Valpola 2017), for the styles whose labels are few and open to dispute.
 
-The network sees some of those windows with holes in them, and learns partly from what the teacher makes of the whole
-window. That keeps it from learning each annotator's choices by heart. The teacher is the recipe's mentors, or else
-the running average of the network's own weights (Tarvainen and Valpola 2017).
+The network sees some of those windows with holes in them, and learns partly from what the running average of its own
+weights makes of the whole window. That keeps it from learning each annotator's choices by heart.
 """
 
 import copy
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor, nn
 
 from harmonize.harmony.frames import CONTEXT_FEATURES
-from harmonize.harmony.model import HarmonyTransformer, Logits
+from harmonize.harmony.model import HarmonyTransformer
 from harmonize.training.harmony.losses import Lesson
 
 _BEAT_FRAMES, _BAR_FRAMES = 4, 16
@@ -46,35 +44,27 @@ class Teacher(nn.Module):
     steps: Tensor
     about_notes: Tensor
 
-    def __init__(self, student: HarmonyTransformer, settings: Teaching, is_average: bool) -> None:
+    def __init__(self, student: HarmonyTransformer, settings: Teaching) -> None:
         super().__init__()
         self.student, self.settings = student, settings
-        self.average = copy.deepcopy(student).eval().requires_grad_(False) if is_average else None
+        self.average = copy.deepcopy(student).requires_grad_(False)
         self.register_buffer("steps", torch.tensor(0))
         about_notes = torch.tensor([name not in CONTEXT_FEATURES for name in student.settings.features])
         self.register_buffer("about_notes", about_notes, persistent=False)
 
-    def train(self, mode: bool = True) -> "Teacher":
-        self.student.train(mode)
-        return self
-
     @torch.no_grad()
-    def prepare(
-        self, frames: Tensor, styles: list[str], answer: Callable[[Tensor], Logits]
-    ) -> tuple[Tensor, Lesson | None]:
+    def prepare(self, frames: Tensor, styles: list[str]) -> tuple[Tensor, Lesson | None]:
         """What the student sees in this step, and what the teacher says of it."""
         steps = int(self.steps.add_(1))
-        if self.average:
-            # Early on, the average covers only the last quarter of the steps.
-            weight = 1 / min(steps / 4 + 1, self.settings.averaged_steps)
-            torch._foreach_lerp_([*self.average.parameters()], [*self.student.parameters()], weight)
+        # Early on, the average covers only the last quarter of the steps.
+        weight = 1 / min(steps / 4 + 1, self.settings.averaged_steps)
+        torch._foreach_lerp_([*self.average.parameters()], [*self.student.parameters()], weight)
         taught = [row for row, style in enumerate(styles) if style in self.settings.styles]
         if not taught:
             return frames, None
         rows = torch.tensor(taught, device=frames.device)
-        # A replayed graph takes only whole batches.
-        logits = Logits(*(part[rows] for part in answer(frames))) if frames.is_cuda else answer(frames[rows])
-        lesson = Lesson(rows, logits, self.settings.share * min(steps / self.settings.ramp_steps, 1))
+        share = self.settings.share * min(steps / self.settings.ramp_steps, 1)
+        lesson = Lesson(rows, self.average.eval()(frames[rows]), share)
         return frames.index_copy(0, rows, self._with_holes(frames[rows])), lesson
 
     def _with_holes(self, frames: Tensor) -> Tensor:

@@ -18,11 +18,10 @@ from harmonize.pipeline.networks import load_network
 from harmonize.progress import log
 from harmonize.store import checkpoints
 from harmonize.task import Hints
-from harmonize.training.feeding import Feed, replayed, spare_workers
+from harmonize.training.feeding import Feed, spare_workers
 from harmonize.training.harmony import dataset
 from harmonize.training.harmony.chord_fit import count_chord_fit
 from harmonize.training.harmony.losses import HarmonyLoss, LossSettings
-from harmonize.training.harmony.mentors import Mentoring, Mentors, train_mentors
 from harmonize.training.harmony.paper_metrics import paper_figures
 from harmonize.training.harmony.pieces import Piece
 from harmonize.training.harmony.sampling import HarmonyData, Mixes, Sampler, style_named
@@ -32,7 +31,7 @@ from harmonize.training.harmony.validation import Validation
 from harmonize.training.loop import Run, Schedule, fit
 from harmonize.training.recipes import Recipe
 
-_TABLES = ("model", "data", "loss", "teacher", "mentors", "training")
+_TABLES = ("model", "data", "loss", "teacher", "training")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -57,9 +56,6 @@ def train_harmony(run: Run) -> checkpoints.Checkpoint:
     teaching, finishing = recipe.section("teacher", Teaching), recipe.section("finishing", Finishing)
     if teaching.styles and settings.reads_piano_roll:
         raise HarmonizeError("bad_recipe", "a teacher needs inputs by pitch class")
-    mentoring = recipe.section("mentors", Mentoring)
-    if (mentoring.variants or data.unlabelled) and not teaching.styles:
-        raise HarmonizeError("bad_recipe", "mentors and unlabelled music need [teacher] styles")
     recipe.check_all_used(*_TABLES, "finishing")
     pieces, progressions, versions = dataset.load(data, settings, run.data)
     run.data_versions = versions | ({"started from": origin.id} if origin else {})
@@ -70,19 +66,12 @@ def train_harmony(run: Run) -> checkpoints.Checkpoint:
     untaught = [style_named(name, sampler.present) for name in finishing.untaught]
     teaching = dataclasses.replace(teaching, styles=[style_named(name, sampler.present) for name in teaching.styles])
 
-    mentors = train_mentors(run, mentoring, train_harmony)
-    run.data_versions |= {"mentors": " ".join(mentor.id for mentor in mentors)} if mentors else {}
-
     keep_freed_memory()
     torch.manual_seed(run.seed)
     model = load_network(began, origin) if origin else began.network()
     assert isinstance(model, HarmonyTransformer)
     model.to(run.device)
-    on_device = partial(replayed, shapes=sampler.shapes(schedule.batch), device=run.device)
-    score = on_device(model.train())
-    teacher = Teacher(model, teaching, is_average=not mentors).to(run.device) if teaching.styles else None
-    if teacher:
-        answer = on_device(teacher.average or Mentors(mentors, settings).to(run.device))
+    teacher = Teacher(model, teaching).to(run.device) if teaching.styles else None
     loss = HarmonyLoss(
         loss_settings, _chord_counts(split["train"], max(settings.chord_classes, len(CHORDS))), run.device
     )
@@ -102,8 +91,8 @@ def train_harmony(run: Run) -> checkpoints.Checkpoint:
 
         def batch_loss(step: int, _: np.random.Generator) -> Tensor:
             styles, (frames, *labels) = feed(step)
-            frames, lesson = teacher.prepare(frames, styles, answer) if teacher else (frames, None)
-            return loss(score(frames), labels, step / stage.steps, lesson)
+            frames, lesson = teacher.prepare(frames, styles) if teacher else (frames, None)
+            return loss(model(frames), labels, step / stage.steps, lesson)
 
         fit(run, name, teacher or model, stage, batch_loss, validate, tables)
 
@@ -116,7 +105,7 @@ def train_harmony(run: Run) -> checkpoints.Checkpoint:
         train_stage("harmony-finishing", stage, finishing_mixes, (*_TABLES, "finishing"))
 
     # A few pieces of one's own could only spoil the decoding that was fitted on hundreds.
-    if validation and not origin and data.tune_decoding:
+    if validation and not origin:
         decoding = tune(validation, decoding)
     figures = (
         validation.figures(decoding)

@@ -53,7 +53,7 @@ def strokes(chart: Chart, pattern: list[float], bars: int = 1, on_change: bool =
         times = [time for cycle in cycles for at in pattern if slot.start <= (time := cycle * period + at) < slot.end]
         if not times or (on_change and times[0] > slot.start):
             times.insert(0, slot.start)
-        yield from map(Stroke, times, [*times[1:], slot.end], [row] * len(times), range(len(times)))
+        yield from map(Stroke, times, [*times[1:], slot.end], [row] * len(times), range(len(times)), strict=True)
 
 
 def pulse(bar: int, step: float) -> list[float]:

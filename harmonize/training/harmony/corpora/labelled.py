@@ -13,7 +13,7 @@ class Label(NamedTuple):
     key: Key | None
     chord: Chord | None  # None for no chord, or one that cannot be used
 
-    def transposed(self, semitones: int) -> "Label":
+    def transposed(self, semitones: int) -> Label:
         key, chord = self.key and self.key.transposed(semitones), self.chord and self.chord.transposed(semitones)
         return Label(self.start, self.end, key, chord)
 
