@@ -9,11 +9,9 @@ from tests.cases import CASES, ROWS, chords_match, is_right
 from tests.training.conftest import labelled  # noqa: F401
 
 HARMONY = [name for name, row in ROWS.items() if row["kind"] not in ("what sounds", "bars")]
-# Its chords are right, but F5 Bb5 Ab5 Db5 is heard in D flat.
-KNOWN_MISSES = ("power_riff.mid",)
 
 
-@pytest.mark.parametrize("name", [name for name in HARMONY if name not in KNOWN_MISSES])
+@pytest.mark.parametrize("name", HARMONY)
 def test_a_case(analyzer, name):
     result = analyzer.analyze(CASES / name)
     assert is_right(result, ROWS[name]), (result.key, result.mode, [chord.symbol for chord in result.chords])

@@ -42,8 +42,6 @@ class Finishing:
     rate_share: float = 0.15
     mix: dict[str, float] = dataclasses.field(default_factory=dict)
     short_mix: dict[str, float] = dataclasses.field(default_factory=dict)
-    # Styles of the teacher's that now learn from their labels alone.
-    untaught: list[str] = dataclasses.field(default_factory=list)
 
 
 def train_harmony(run: Run) -> checkpoints.Checkpoint:
@@ -63,7 +61,6 @@ def train_harmony(run: Run) -> checkpoints.Checkpoint:
     sampler = Sampler(split["train"], progressions, data, settings)
     mixes = sampler.mixes(data.mix, data.short_mix)
     finishing_mixes = sampler.mixes(finishing.mix or data.mix, finishing.short_mix or data.short_mix)
-    untaught = [style_named(name, sampler.present) for name in finishing.untaught]
     teaching = dataclasses.replace(teaching, styles=[style_named(name, sampler.present) for name in teaching.styles])
 
     keep_freed_memory()
@@ -100,8 +97,6 @@ def train_harmony(run: Run) -> checkpoints.Checkpoint:
     if (steps := round(schedule.steps * finishing.step_share)) and not run.stopped_early:
         rate = schedule.learning_rate * finishing.rate_share
         stage = dataclasses.replace(schedule, steps=steps, learning_rate=rate, warmup_steps=steps // 50)
-        if teacher:
-            teacher.settings = dataclasses.replace(teaching, styles=[*set(teaching.styles) - set(untaught)])
         train_stage("harmony-finishing", stage, finishing_mixes, (*_TABLES, "finishing"))
 
     # A few pieces of one's own could only spoil the decoding that was fitted on hundreds.
