@@ -94,7 +94,7 @@ def _with_home_key(
     at_home = segments["key"] == index
     heard = at_home @ np.add.reduceat(frames.sounds, segments["first"], axis=1, dtype=np.int32).T
     home = with_mode(keys[int(at_home.argmax())], heard, chords)
-    other, lead = runner_up(home_votes(segments["key_shares"], lengths), index)
+    other, lead = runner_up(home_votes(segments["key_shares"], lengths), index, heard)
     alternative = Key.from_index(other, home.sharps)
     findings = replace(
         findings, key=home, key_confidence=round(key_confidence(lead, decoding), 3), key_alternative=alternative

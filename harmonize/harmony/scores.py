@@ -10,6 +10,8 @@ from harmonize.harmony.repeats import first_occurrences, pooled
 CANDIDATE = np.dtype([("token", "i4"), ("class", "i4"), ("probability", "f4")])
 LEAST_PROBABILITY = 1.5e-3
 _PASSAGE_FRAMES = 60
+# What each pitch class that only the pedal holds, beyond the usual number, takes off the chance of an extension.
+_USUALLY_PEDALLED, _WASH_DOUBT = 2, 0.3
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,16 @@ class HarmonyScores:
     keys: np.ndarray
     # (tokens, 12): the chance that each pitch class is in the whole chord; no columns without that head.
     tones: np.ndarray
+
+
+def with_pedal_doubted(scores: HarmonyScores, frames: Frames, features: tuple[str, ...]) -> HarmonyScores:
+    """A run under the pedal sounds every tone at once, and is no extended chord for that."""
+    if not scores.tones.size or "held" not in features:
+        return scores
+    held = frames.inputs.reshape(12, len(features), -1)[:, features.index("held"), :: scores.change.shape[1]]
+    pedalled = np.count_nonzero(frames.sounds[:, :: scores.change.shape[1]] & (held <= 0.01), axis=0)
+    doubt = _WASH_DOUBT * np.maximum(pedalled - _USUALLY_PEDALLED, 0).astype(np.float32)
+    return replace(scores, tones=scores.tones - doubt[:, None])
 
 
 def with_repeats_alike(scores: HarmonyScores, frames: Frames) -> HarmonyScores:

@@ -12,7 +12,7 @@ from harmonize.harmony.decoding import decode
 from harmonize.harmony.frames import Frames
 from harmonize.harmony.labelling import label_chords
 from harmonize.harmony.long_frames import frame_any_song
-from harmonize.harmony.scores import HarmonyScores, with_repeats_alike
+from harmonize.harmony.scores import HarmonyScores, with_pedal_doubted, with_repeats_alike
 from harmonize.harmony.settings import Decoding, HarmonySettings
 from harmonize.music.song import Song
 from harmonize.store.checkpoints import Checkpoint
@@ -60,6 +60,7 @@ class HarmonyTask(Task[Frames, HarmonyScores]):
 
     def finish(self, findings: Findings, song: Song, prepared: Frames | None, scores: HarmonyScores | None) -> Findings:
         assert prepared and scores
+        scores = with_pedal_doubted(scores, prepared, self.settings.features)
         if self.decoding.pools_repeats:
             scores = with_repeats_alike(scores, prepared)
         segments = decode(scores, prepared.sounds, self.settings.classes, self.decoding, self.key)

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from harmonize.harmony.vocabulary import KEYS
+from harmonize.harmony.vocabulary import KEY_FOREIGN, KEYS
 from harmonize.theory.chord import Chord
 from harmonize.theory.key import MODES, Key
 from harmonize.theory.kinds import POWER
@@ -15,6 +15,7 @@ _OPENING_VOTE, _CLOSING_VOTE = 0.3, 0.25
 _TELLING_TONES = {"dorian": (9, 8), "phrygian": (1, 2), "lydian": (6, 5), "mixolydian": (10, 11)}
 # As shares of all that sounds in the key.
 _LEAST_TELLING, _MOST_FOREIGN, _TELLING_TO_USUAL = 0.03, 0.04, 5
+_MISFIT_COST = 20
 
 
 def home_votes(shares: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -30,11 +31,13 @@ def home_key(keys: np.ndarray, lengths: np.ndarray) -> int:
     return int(keys[home_votes(np.eye(len(KEYS))[keys], lengths)[keys].argmax()])
 
 
-def runner_up(votes: np.ndarray, home: int) -> tuple[int, float]:
-    """The next key, and the home key's lead over it as log-odds."""
+def runner_up(votes: np.ndarray, home: int, heard: np.ndarray) -> tuple[int, float]:
+    """The next key, and the home key's lead over any other as log-odds."""
     shares = votes / votes.sum() + 1e-3
-    other = int(np.where(np.arange(len(KEYS)) == home, 0, shares).argmax())
-    return other, float(np.log(shares[home] / shares[other]))
+    others = np.where(np.arange(len(KEYS)) == home, 0, shares)
+    # The next key is named without a mode, so its plain scale should fit the notes.
+    fit = np.exp(-_MISFIT_COST * KEY_FOREIGN @ heard / max(heard.sum(), 1))
+    return int((others * fit).argmax()), float(np.log(shares[home] / others.max()))
 
 
 def with_mode(key: Key, heard: np.ndarray, chords: list[Chord]) -> Key:

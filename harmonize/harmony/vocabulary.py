@@ -17,6 +17,7 @@ UNKNOWN = -1
 KEYS = tuple(Key.from_index(index) for index in range(24))
 KEY_TONIC = np.array([key.pitch_class for key in KEYS])
 KEY_MINOR = np.array([int(key.minor) for key in KEYS])
+KEY_FOREIGN = np.array([[not key.allows(tone) for tone in range(12)] for key in KEYS], np.float32)
 KEY_CLASSES = len(KEYS) * 12
 
 Forms = tuple[tuple[str, int], ...]

@@ -2,9 +2,13 @@
 
 import json
 
+import numpy as np
 import pytest
 
-from tests.builders import block_chords, midi_file, note_events
+from harmonize.harmony.frames import INPUTS, frame_song
+from harmonize.harmony.scores import HarmonyScores, with_pedal_doubted
+from harmonize.midi.reading import load_song
+from tests.builders import block_chords, control, midi_file, note_events
 from tests.cases import CASES, ROWS, chords_match, is_right
 from tests.training.conftest import labelled  # noqa: F401
 
@@ -75,3 +79,31 @@ def test_a_mode_can_be_given(cli):
     [report] = cli("analyze", CASES / "dorian_vamp.mid", "--key", "D mixolydian", "--json").reports
     assert (report["key"], report["mode"], report["key_confidence"]) == ("D major", "mixolydian", None)
     assert [chord["roman"] for chord in report["chords"][:2]] == ["v7", "Id7"]
+
+
+def under_the_pedal(bars, step):
+    notes = block_chords([(pitch,) for bar in bars for pitch in bar], step)
+    pedal = [
+        (1920 * bar + tick, control(64, value)) for bar in range(len(bars)) for tick, value in ((5, 127), (1915, 0))
+    ]
+    return midi_file(note_events(notes) + pedal)
+
+
+def test_a_broken_chord_under_the_pedal_keeps_its_ninth(analyzer):
+    bars = [[root + step for step in (0, 7, 14, 16, 19, 16, 14, 7)] for root in (48, 41, 43, 48)]
+    assert [chord.symbol for chord in analyzer.analyze(under_the_pedal(bars, 240)).chords] == [
+        f"{root}add9" for root in "CFGC"
+    ]
+
+
+def test_only_the_pedal_makes_the_tones_of_a_run_doubtful():
+    run = [pitch for pitch in range(48, 75) if pitch % 12 in (0, 2, 4, 5, 7, 9, 11)]
+
+    def chance_left(data):
+        frames = frame_song(load_song(data), INPUTS["whole"])
+        tokens = len(frames.grid)
+        sure = HarmonyScores(np.zeros((tokens, 1)), np.zeros(tokens), None, None, np.ones((tokens, 12)))
+        return with_pedal_doubted(sure, frames, INPUTS["whole"]).tones.mean()
+
+    assert chance_left(under_the_pedal([run] * 4, 120)) < 0.4
+    assert chance_left(midi_file(note_events(block_chords([(pitch,) for pitch in run * 4], 120)))) == 1

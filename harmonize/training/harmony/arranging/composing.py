@@ -4,7 +4,7 @@ from random import Random
 
 import numpy as np
 
-from harmonize.harmony.vocabulary import KEYS
+from harmonize.harmony.vocabulary import KEY_FOREIGN
 from harmonize.music.song import Song
 from harmonize.training.harmony.arranging.band import play, play_riff
 from harmonize.training.harmony.arranging.chart import Chart, Slot
@@ -16,7 +16,6 @@ from harmonize.training.harmony.pieces import RESOLUTION
 # `arranged` plays real progressions; without any, it falls back on sketches.
 MADE_UP = ("arranged", "loops", "sketches", "riffs")
 _JAZZ_SHARE = 0.45
-_OUTSIDE = np.array([[not key.allows(tone) for tone in range(12)] for key in KEYS], np.float32)
 _PASSAGE_BEATS, _CLEARLY_BETTER = 24, 0.9
 
 
@@ -58,7 +57,7 @@ def without_doubtful_keys(labels: list[Label], quarter: int = RESOLUTION) -> lis
     start, end = np.array([label[:2] for _, label, _, _ in keyed]).T / quarter
     middle = (start + end)[:, None] / 2
     overlap = (np.minimum(end, middle + _PASSAGE_BEATS / 2) - np.maximum(start, middle - _PASSAGE_BEATS / 2)).clip(0)
-    foreign = overlap @ tones @ _OUTSIDE.T / (overlap.sum(1, keepdims=True) + 1e-9)
+    foreign = overlap @ tones @ KEY_FOREIGN.T / (overlap.sum(1, keepdims=True) + 1e-9)
     doubtful = foreign[range(len(keyed)), [key.index for *_, key in keyed]] > foreign.min(1) + _CLEARLY_BETTER
     rows = {row for (row, *_), is_doubtful in zip(keyed, doubtful, strict=True) if is_doubtful}
     return [label._replace(key=None) if row in rows else label for row, label in enumerate(labels)]
