@@ -71,6 +71,7 @@ class Frames:
     inputs: np.ndarray
     sounds: np.ndarray  # (12, frames): whether each pitch class sounds
     basses: np.ndarray  # (frames,): the lowest pitch class, where any sounds
+    pedalled: np.ndarray  # (frames,): how many pitch classes only the pedal holds
     is_ensemble: bool
 
     @cached_property
@@ -100,9 +101,10 @@ def frame_on_grid(song: Song, grid: Grid, features: tuple[str, ...], key: Key | 
     spans = NoteSpans(song.notes, grid)
     sounds, bass = spans.share(spans.release), spans.lowest(spans.release, spans.pitch)
     if features == PIANO_ROLL:
-        inputs = spans.piano_roll()
+        inputs, held = spans.piano_roll(), sounds
     else:
         inputs = _pitch_class_features(spans, sounds, bass, grid, key)
+        held = inputs[:, Row.HELD]
         inputs[:, Row.FIRST_BASS :] = _outer_basses(whole)[..., None]
         if features != INPUTS["whole"]:
             bars = np.broadcast_to(_outer_bars(whole)[..., None], (12, 2, len(grid)))
@@ -112,6 +114,7 @@ def frame_on_grid(song: Song, grid: Grid, features: tuple[str, ...], key: Key | 
         inputs.reshape(-1, len(grid)),
         sounds > 0.01,
         (bass % 12).astype(np.uint8),
+        ((sounds > 0.01) & (held <= 0.01)).sum(0, np.uint8),
         bool(np.count_nonzero(np.bincount(song.notes["program"])) > 2),
     )
 

@@ -66,13 +66,12 @@ def frame_any_song(song: Song, features: tuple[str, ...], key: Key | None) -> Fr
     if len(grid) <= 2 * _BLOCK:
         return frame_on_grid(song, grid, features, key, song)
     inputs = LongInputs(song, grid, features, key)
-    sounds, basses, is_ensemble = np.zeros((12, len(grid)), bool), np.zeros(len(grid), np.uint8), False
+    sounds, is_ensemble = np.zeros((12, len(grid)), bool), False
+    basses, pedalled = np.zeros((2, len(grid)), np.uint8)
     for number, start in enumerate(range(0, len(grid), _BLOCK)):
         if frames := inputs.block(number):
             own = slice(start - _first_frame(number), start - _first_frame(number) + _BLOCK)
-            sounds[:, start : start + _BLOCK], basses[start : start + _BLOCK] = (
-                frames.sounds[:, own],
-                frames.basses[own],
-            )
+            for whole, part in ((sounds, frames.sounds), (basses, frames.basses), (pedalled, frames.pedalled)):
+                whole[..., start : start + _BLOCK] = part[..., own]
             is_ensemble |= frames.is_ensemble
-    return Frames(grid, inputs, sounds, basses, is_ensemble)
+    return Frames(grid, inputs, sounds, basses, pedalled, is_ensemble)

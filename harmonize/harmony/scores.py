@@ -25,13 +25,10 @@ class HarmonyScores:
     tones: np.ndarray
 
 
-def with_pedal_doubted(scores: HarmonyScores, frames: Frames, features: tuple[str, ...]) -> HarmonyScores:
+def with_pedal_doubted(scores: HarmonyScores, frames: Frames) -> HarmonyScores:
     """A run under the pedal sounds every tone at once, and is no extended chord for that."""
-    if not scores.tones.size or "held" not in features:
-        return scores
-    held = frames.inputs.reshape(12, len(features), -1)[:, features.index("held"), :: scores.change.shape[1]]
-    pedalled = np.count_nonzero(frames.sounds[:, :: scores.change.shape[1]] & (held <= 0.01), axis=0)
-    doubt = _WASH_DOUBT * np.maximum(pedalled - _USUALLY_PEDALLED, 0).astype(np.float32)
+    pedalled = frames.pedalled[:: scores.change.shape[1]].astype(np.float32)
+    doubt = _WASH_DOUBT * np.maximum(pedalled - _USUALLY_PEDALLED, 0)
     return replace(scores, tones=scores.tones - doubt[:, None])
 
 

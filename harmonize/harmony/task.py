@@ -60,7 +60,7 @@ class HarmonyTask(Task[Frames, HarmonyScores]):
 
     def finish(self, findings: Findings, song: Song, prepared: Frames | None, scores: HarmonyScores | None) -> Findings:
         assert prepared and scores
-        scores = with_pedal_doubted(scores, prepared, self.settings.features)
+        scores = with_pedal_doubted(scores, prepared)
         if self.decoding.pools_repeats:
             scores = with_repeats_alike(scores, prepared)
         segments = decode(scores, prepared.sounds, self.settings.classes, self.decoding, self.key)

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+from harmonize.harmony import long_frames
 from harmonize.harmony.frames import INPUTS, frame_song
 from harmonize.harmony.scores import HarmonyScores, with_pedal_doubted
 from harmonize.midi.reading import load_song
@@ -103,7 +104,14 @@ def test_only_the_pedal_makes_the_tones_of_a_run_doubtful():
         frames = frame_song(load_song(data), INPUTS["whole"])
         tokens = len(frames.grid)
         sure = HarmonyScores(np.zeros((tokens, 1)), np.zeros(tokens), None, None, np.ones((tokens, 12)))
-        return with_pedal_doubted(sure, frames, INPUTS["whole"]).tones.mean()
+        return with_pedal_doubted(sure, frames).tones.mean()
 
     assert chance_left(under_the_pedal([run] * 4, 120)) < 0.4
     assert chance_left(midi_file(note_events(block_chords([(pitch,) for pitch in run * 4], 120)))) == 1
+
+
+def test_a_song_that_is_framed_in_blocks_gets_the_same_chords(analyzer, monkeypatch):
+    data = under_the_pedal([[root + step for step in (0, 7, 12, 16)] for root in (48, 41, 43, 48)] * 20, 480)
+    whole = [(chord.start_tick, chord.symbol) for chord in analyzer.analyze(data).chords]
+    monkeypatch.setattr(long_frames, "_BLOCK", 512)
+    assert [(chord.start_tick, chord.symbol) for chord in analyzer.analyze(data).chords] == whole

@@ -79,7 +79,7 @@ def test_a_thick_texture_lowers_confidence():
         confidence(
             np.array([0.9]),
             np.ones(1),
-            Frames(Grid(np.arange(2), None), None, np.arange(12)[:, None] < tones, None, False),
+            Frames(Grid(np.arange(2), None), None, np.arange(12)[:, None] < tones, None, None, False),
             decoding,
         )[0]
         for tones in (2, 3, 5)

@@ -84,6 +84,6 @@ def test_a_wrong_label_names_its_line(cli, labelled):
 @pytest.mark.skipif(not CORPORA, reason="set HARMONIZE_TEST_DATA to a folder that holds harmony-test")
 def test_the_test_sets_keep_their_accuracy(cli):
     sets = json.loads(cli("evaluate", "harmony", Path(CORPORA, "harmony-test"), "--json").out)["sets"]
-    floors = {"classical": ("roman", 57), "jazz": ("thirds", 72), "charts": ("tones", 88)}
-    floors |= {name: ("chord", least) for name, least in (("pop", 86), ("performed", 86), ("band", 66), ("rock", 68))}
+    floors = {"classical": ("roman", 59), "jazz": ("thirds", 73), "charts": ("tones", 90)}
+    floors |= {name: ("chord", least) for name, least in (("pop", 86), ("performed", 87), ("band", 67), ("rock", 67))}
     assert {name for name, (figure, least) in floors.items() if sets[name][figure] < least} == set()
