@@ -21,7 +21,7 @@ def settings(**values):
 
 TINY_HARMONY = settings(
     steps=6, batch=4, channels=4, attention_channels=2, hidden_channels=4, window_frames=32, dropout=0.1
-) + settings(near_tokens=8, short_share=0.3, styles=["songs"], ramp_steps=2)
+) + settings(near_tokens=8, short_share=0.3, styles=["songs"], ramp_steps=2, step_share=0.2)
 TINY_AUTHORSHIP = settings(
     steps=5,
     batch=4,
