@@ -109,12 +109,13 @@ def frame_on_grid(song: Song, grid: Grid, features: tuple[str, ...], key: Key | 
         if features != INPUTS["whole"]:
             bars = np.broadcast_to(_outer_bars(whole)[..., None], (12, 2, len(grid)))
             inputs = np.concatenate([inputs, bars], 1, dtype=np.float32)[:, [_NAMES.index(name) for name in features]]
+    is_sounding = sounds > 0.01
     return Frames(
         grid,
         inputs.reshape(-1, len(grid)),
-        sounds > 0.01,
+        is_sounding,
         (bass % 12).astype(np.uint8),
-        ((sounds > 0.01) & (held <= 0.01)).sum(0, np.uint8),
+        (is_sounding & (held <= 0.01)).sum(0, np.uint8),
         bool(np.count_nonzero(np.bincount(song.notes["program"])) > 2),
     )
 

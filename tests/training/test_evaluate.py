@@ -85,5 +85,5 @@ def test_a_wrong_label_names_its_line(cli, labelled):
 def test_the_test_sets_keep_their_accuracy(cli):
     sets = json.loads(cli("evaluate", "harmony", Path(CORPORA, "harmony-test"), "--json").out)["sets"]
     floors = {"classical": ("roman", 59), "jazz": ("thirds", 73), "charts": ("tones", 90)}
-    floors |= {name: ("chord", least) for name, least in (("pop", 86), ("performed", 87), ("band", 67), ("rock", 67))}
+    floors |= {name: ("chord", least) for name, least in (("pop", 86), ("performed", 87), ("band", 67), ("rock", 67.8))}
     assert {name for name, (figure, least) in floors.items() if sets[name][figure] < least} == set()
