@@ -53,8 +53,9 @@ def spell_root(chord: Chord, key: Key) -> int:
         return key.tonic + kind.above_tonic
     if kind.is_diminished:
         return nearest_spelling(chord.root, key.sharps - 1)
-    # In minor, the chord a tritone away is the blues' lowered fifth.
-    return nearest_spelling(chord.root, key.tonic - 5 + kind.has_minor_third - (key.minor and not kind.has_minor_third))
+    # In minor, the chord a tritone away is the blues' lowered fifth, and Bbmaj7 in B spares A#maj7's double sharps.
+    flatter = (not kind.has_minor_third) + (chord.kind == "maj7") if key.minor else 0
+    return nearest_spelling(chord.root, key.tonic - 5 + kind.has_minor_third - flatter)
 
 
 def applied_key(tonicized: int, key: Key) -> Key:

@@ -56,6 +56,7 @@ def test_numerals(key, chords, guesses, numerals):
         ("Bm", ["Bm", "E#/B#", "C", "Bm"], "Bm F/C C Bm"),
         ("Eb", ["Fm7", "Fb7", "Ebmaj7", "B"], "Fm7 E7 Ebmaj7 Cb"),
         ("F#m", ["F#m", "Fdim7", "F#m"], "F#m E#dim7 F#m"),
+        ("Bm", ["A7", "A#maj7", "A"], "A7 Bbmaj7 A"),
     ],
 )
 def test_symbols(key, chords, symbols):
