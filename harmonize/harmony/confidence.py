@@ -7,6 +7,7 @@ from harmonize.harmony.settings import Decoding
 
 _FLOOR = 1e-3
 _SINGLE_LINE = 1.35
+_TRIAD = 3
 # The fields of Decoding that weigh each cue.
 CUE_SLOPES = ("confidence_slope", "crowding_slope", "piece_slope", "off_grid_offset", "ensemble_offset")
 
@@ -23,8 +24,15 @@ def cues(probability: np.ndarray, lengths: np.ndarray, frames: Frames) -> np.nda
     return np.column_stack([log_odds(probability), np.broadcast_to(np.array(of_piece), (len(probability), 4))])
 
 
-def confidence(probability: np.ndarray, lengths: np.ndarray, frames: Frames, decoding: Decoding) -> np.ndarray:
-    offset = decoding.confidence_offset + decoding.melody_offset * (_thickness(frames) < _SINGLE_LINE)
+def is_rich(tone_counts: np.ndarray) -> np.ndarray:
+    return tone_counts > _TRIAD
+
+
+def confidence(
+    probability: np.ndarray, lengths: np.ndarray, tone_counts: np.ndarray, frames: Frames, decoding: Decoding
+) -> np.ndarray:
+    offset = decoding.confidence_offset + decoding.rich_chord_offset * is_rich(tone_counts)
+    offset += decoding.melody_offset * (_thickness(frames) < _SINGLE_LINE)
     return _logistic(cues(probability, lengths, frames) @ [getattr(decoding, name) for name in CUE_SLOPES] + offset)
 
 

@@ -1,6 +1,7 @@
 """Extensions, from the tones that the network hears in the whole chord."""
 
 from functools import lru_cache
+from itertools import combinations
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from harmonize.theory.chord import Chord
 from harmonize.theory.kinds import classify
 
 _FIFTH = 7
+_BESIDE_THE_FIFTH = 1 << 6 | 1 << 8
 _LEAST_CHOSEN = 0.25
 # The semitones above the root that each kind can take.
 _ADDED = {
@@ -20,16 +22,39 @@ _ADDED = {
     "hdim7": (2, 5),
     "sus4": (1, 2, 9, 10),
 }
-# Of each pair, only the surer can be meant.
+# Of each pair, only one can be meant.
 _RIVALS = ((1, 2), (2, 3), (5, 6), (8, 9))
+# What charts often have. Any other choice of tones is mostly a tune or a riff over a plainer chord, so it must be surer.
+_USUAL = {
+    "maj": ({2}, {9}, {2, 9}),
+    "min": ({2}, {9}, {11}, {2, 9}),
+    "7": ({1}, {2}, {3}, {6}, {8}, {9}, {1, 8}, {1, 9}, {2, 5}, {2, 6}, {2, 9}, {3, 8}, {2, 6, 9}),
+    "maj7": ({2}, {6}, {2, 6}),
+    "min7": ({2}, {2, 5}),
+    "sus4": ({10}, {2, 10}, {2, 9, 10}),
+}
+_UNUSUAL_DOUBT = 0.4
+# Several corpora never label a ninth, so the network doubts one more than it should.
+_NINTH, _NINTH_FAVOUR = 2, 1.3
 
 
 @lru_cache(maxsize=8)
-def _tables(classes: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
-    """For each class: its pitch classes from the root up, and which of them it can take."""
+def _tables(classes: Vocabulary) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each class's pitch classes from the root up; the choices of added tones, as bits; and each form's doubt of each."""
+    subsets = (set(some) for steps in _ADDED.values() for n in range(len(steps) + 1) for some in combinations(steps, n))
+    choices = list(dict.fromkeys(frozenset(some) for some in subsets if not any(map(some.issuperset, _RIVALS))))
+
+    def doubt(kind: str, bass: int, choice: frozenset[int]) -> float:
+        if bass in choice or not choice.issubset(_ADDED.get(kind, ())):
+            return np.inf
+        return _UNUSUAL_DOUBT * (choice not in (set(), *_USUAL.get(kind, ())))
+
     roots = np.array([chord.root for chord in classes.chords])
-    allowed = [[step in _ADDED.get(kind, ()) and step != bass for step in range(12)] for kind, bass in classes.forms]
-    return (roots[:, None] + np.arange(12)) % 12, np.tile(allowed, (12, 1))
+    return (
+        (roots[:, None] + np.arange(12)) % 12,
+        np.array([sum(1 << step for step in choice) for choice in choices]),
+        np.array([[doubt(*form, choice) for choice in choices] for form in classes.forms]),
+    )
 
 
 @lru_cache(maxsize=8)
@@ -60,14 +85,13 @@ def added_tones(
 
     The fifth's bit is set where an altered tone stands beside it, and not in its place.
     """
-    from_root, allowed = _tables(classes)
+    from_root, choices, doubts = _tables(classes)
     chance = np.take_along_axis(chances * sounds, from_root[chords], 1)
-    added = (chance > least) & allowed[chords]
-    for lower, upper in _RIVALS:
-        both = added[:, lower] & added[:, upper]
-        added[both, np.where(chance[both, lower] < chance[both, upper], lower, upper)] = False
-    added[:, _FIFTH] = (added[:, 6] | added[:, 8]) & (chance[:, _FIFTH] > 0.5)
-    return added @ (1 << np.arange(12))
+    chance[:, _NINTH] *= _NINTH_FAVOUR
+    margin = np.where(chance > least, chance - least, -1.0)
+    support = margin @ (choices >> np.arange(12)[:, None] & 1) - doubts[chords % len(classes.forms)]
+    added = choices[support.argmax(1)]
+    return added | ((added & _BESIDE_THE_FIFTH > 0) & (chance[:, _FIFTH] > 0.5)) << _FIFTH
 
 
 @lru_cache(maxsize=16384)

@@ -60,8 +60,8 @@ INPUTS = {
 }
 # These tell of the key, the meter or the bars around, and not of a frame's own notes.
 CONTEXT_FEATURES = (*_NAMES[Row.AROUND : Row.PASSING], *_NAMES[Row.FIRST_BASS :])
-# General MIDI programs from the woodblock up are percussion and sound effects.
-_FIRST_UNPITCHED_PROGRAM = 115
+# General MIDI's agogo, and its programs from the woodblock up, are percussion and sound effects.
+_AGOGO, _WOODBLOCK = 113, 115
 _CONTEXT_FRAMES = 128
 
 
@@ -93,7 +93,7 @@ def frame_song(song: Song, features: tuple[str, ...], key: Key | None = None, wh
 
 
 def pitched_part(song: Song) -> Song:
-    pitched = song.notes["program"] < _FIRST_UNPITCHED_PROGRAM
+    pitched = (song.notes["program"] < _WOODBLOCK) & (song.notes["program"] != _AGOGO)
     return replace(song, notes=song.notes[pitched]) if pitched.any() and not pitched.all() else song
 
 

@@ -17,6 +17,7 @@ from harmonize.music.grid import TIMED_FRAME_SECONDS, Grid
 from harmonize.music.song import Song
 from harmonize.theory.chord import Chord
 from harmonize.theory.key import Key
+from harmonize.theory.kinds import spelled_tones
 from harmonize.theory.naming import NamedChord
 from harmonize.theory.progression import name_chords, name_in_place_of, settle_twins
 
@@ -53,7 +54,8 @@ def label_chords(
         keys = _spell_keys(segments["key"].tolist(), start.tolist(), song.key_signatures)
         findings, keys = _with_home_key(findings, segments, chords, keys, frames, decoding)
     names = name_chords(chords, keys, segments["tonicized"].tolist())
-    chances = confidence(segments["probability"], lengths, frames, decoding)
+    tone_counts = np.array([len(spelled_tones(chord.kind, chord.extensions)) for chord in chords])
+    chances = confidence(segments["probability"], lengths, tone_counts, frames, decoding)
     alternatives = _alternatives(segments, chances, names, classes)
     spans = map(ChordSpan, start.tolist(), end.tolist(), names, chances.round(3).tolist(), alternatives, strict=True)
     return replace(findings, chords=_joined(list(spans)))

@@ -79,7 +79,7 @@ class FeedForward(nn.Module):
         self.register_buffer("basis", fourier_basis(settings.order), persistent=False)
 
     def forward(self, x: Tensor) -> Tensor:
-        hidden = change_basis(self.basis.T, self.widen(x, self.bias)).relu()
+        hidden = change_basis(self.basis.T, self.widen(x, self.bias)).relu_()
         return self.narrow(change_basis(self.basis, hidden))
 
 

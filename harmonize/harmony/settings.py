@@ -119,5 +119,7 @@ class Decoding:
     piece_slope: float = 0.0
     off_grid_offset: float = 0.0
     ensemble_offset: float = 0.0
+    # Added for a chord of four tones or more, which has more ways to be wrong.
+    rich_chord_offset: float = 0.0
     # Added where the whole piece is a single line.
     melody_offset: float = 0.0

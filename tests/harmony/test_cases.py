@@ -40,6 +40,13 @@ def test_a_passing_note_is_no_extension(analyzer):
     assert [chord.symbol for chord in result.chords] == ["C", "F", "G", "C"]
 
 
+@pytest.mark.parametrize(("program", "is_heard"), [(112, True), (113, False), (114, True), (115, False), (127, False)])
+def test_percussion_on_a_pitched_channel_is_no_part_of_the_harmony(analyzer, program, is_heard):
+    chords = note_events(block_chords([(48, 60, 64, 67)] * 4))
+    bell = [(0, bytes([0xC1, program])), *note_events(block_chords([(70,)] * 4), channel=1)]
+    assert [chord.symbol for chord in analyzer.analyze(midi_file(chords, bell)).chords] == ["C7" if is_heard else "C"]
+
+
 @pytest.mark.parametrize(
     ("pitches", "symbol"),
     [

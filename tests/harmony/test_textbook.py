@@ -79,6 +79,7 @@ def test_a_thick_texture_lowers_confidence():
         confidence(
             np.array([0.9]),
             np.ones(1),
+            np.array([3]),
             Frames(Grid(np.arange(2), None), None, np.arange(12)[:, None] < tones, None, None, False),
             decoding,
         )[0]
@@ -86,6 +87,12 @@ def test_a_thick_texture_lowers_confidence():
     )
     assert two == three == pytest.approx(0.9, abs=1e-3)
     assert five == pytest.approx(9 / (9 + np.e), abs=1e-2)
+
+
+def test_a_seventh_chord_is_trusted_less_than_a_triad():
+    frames = Frames(Grid(np.arange(2), None), None, np.arange(12)[:, None] < 3, None, None, False)
+    found = confidence(np.full(2, 0.5), np.ones(2), np.array([3, 4]), frames, Decoding(rich_chord_offset=-1))
+    assert found == pytest.approx([0.5, 1 / (1 + np.e)])
 
 
 @pytest.mark.parametrize("semitones", [-7, 1, 6])

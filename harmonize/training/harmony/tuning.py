@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from harmonize.evaluation.harmony_metrics import Comparison
 from harmonize.findings import Findings
-from harmonize.harmony.confidence import CUE_SLOPES, cues, log_odds
+from harmonize.harmony.confidence import CUE_SLOPES, cues, is_rich, log_odds
 from harmonize.harmony.settings import Decoding
 from harmonize.harmony.vocabulary import UNKNOWN
 from harmonize.training.harmony.augmenting import top_line
@@ -94,10 +94,12 @@ def _chord_curve(validation: Validation, findings: list[Findings]) -> dict[str, 
     for style, compared in validation.compare(findings).items():
         answered = compared.guess["root"] != UNKNOWN
         shared = of_piece[[piece.style == style for piece in validation.pieces]][compared.piece[answered]]
-        rows.append(np.column_stack([log_odds(compared.guess["confidence"][answered]), shared]))
+        guess = compared.guess[answered]
+        rows.append(np.column_stack([log_odds(guess["confidence"]), shared, is_rich(np.bitwise_count(guess["tones"]))]))
         right.append(compared.chord_right[answered])
         weight.append(1000 * compared.seconds[answered] / compared.seconds.sum())
-    return _fitted((*CUE_SLOPES, "confidence_offset"), *map(np.concatenate, (rows, right, weight)))
+    names = (*CUE_SLOPES, "rich_chord_offset", "confidence_offset")
+    return _fitted(names, *map(np.concatenate, (rows, right, weight)))
 
 
 def _key_curve(validation: Validation, findings: list[Findings]) -> dict[str, Any]:
