@@ -24,7 +24,7 @@ _ADDED = {
 }
 # Of each pair, only one can be meant.
 _RIVALS = ((1, 2), (2, 3), (5, 6), (8, 9))
-# What charts often have. Any other choice of tones is mostly a tune or a riff over a plainer chord, so it must be surer.
+# What charts often have. Any other choice is mostly a tune or a riff over a plainer chord, so it must be surer.
 _USUAL = {
     "maj": ({2}, {9}, {2, 9}),
     "min": ({2}, {9}, {11}, {2, 9}),
@@ -40,7 +40,7 @@ _NINTH, _NINTH_FAVOUR = 2, 1.3
 
 @lru_cache(maxsize=8)
 def _tables(classes: Vocabulary) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each class's pitch classes from the root up; the choices of added tones, as bits; and each form's doubt of each."""
+    """Each class's pitch classes from its root up, the choices of added tones as bits, and doubts by form and choice."""
     subsets = (set(some) for steps in _ADDED.values() for n in range(len(steps) + 1) for some in combinations(steps, n))
     choices = list(dict.fromkeys(frozenset(some) for some in subsets if not any(map(some.issuperset, _RIVALS))))
 
