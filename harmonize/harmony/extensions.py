@@ -40,7 +40,7 @@ _NINTH, _NINTH_FAVOUR = 2, 1.3
 
 @lru_cache(maxsize=8)
 def _tables(classes: Vocabulary) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each class's pitch classes from its root up, the choices of added tones as bits, and doubts by form and choice."""
+    """Each class's twelve tones from its root up, the choices of added tones as bits, and doubts by form and choice."""
     subsets = (set(some) for steps in _ADDED.values() for n in range(len(steps) + 1) for some in combinations(steps, n))
     choices = list(dict.fromkeys(frozenset(some) for some in subsets if not any(map(some.issuperset, _RIVALS))))
 
