@@ -41,8 +41,10 @@ _DECODING_1 = {
 
 
 def upgrade(kind: str, stored_format: int, config: Config) -> Config:
-    if stored_format == 1 and kind == "harmony":
-        return _harmony_1(config)
+    if kind == "harmony":
+        config = _harmony_1(config) if stored_format == 1 else config
+        # Some checkpoints of format 2 lack this too.
+        return config | {"decoding": {"rich_chord_offset": 0.0} | config["decoding"]}
     if stored_format == 1 and kind == "authorship":
         return _authorship_1(config)
     return config
